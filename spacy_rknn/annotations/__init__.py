@@ -1,0 +1,1 @@
+"""The stored record, its views and the Doc extensions."""

@@ -1,0 +1,1 @@
+"""Thinc architectures that wrap the networks and chain them to any tok2vec."""

@@ -1,0 +1,1 @@
+"""The trainable pipes: Docs to arrays, arrays to annotations, gold to targets."""
