@@ -1,0 +1,170 @@
+"""Holding a PyTorch network in a Thinc model."""
+
+import multiprocessing
+import os
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import fields, is_dataclass, replace
+from typing import Any, TypeVar
+
+import numpy as np
+import safetensors.torch
+import srsly
+import torch
+from thinc.api import Optimizer, PyTorchShim, get_torch_default_device, torch2xp, xp2torch
+from thinc.types import ArgsKwargs
+from torch import Tensor, nn
+
+T = TypeVar("T")
+Spec = dict[str, Any]
+
+_IMPORTING_PROCESS = os.getpid()
+
+
+class NetworkShim(PyTorchShim):
+    """A network that is built late, from a JSON `spec`, and saved as safetensors beside it.
+
+    Its sizes depend on the corpus or on a pretrained encoder, so it cannot be built with the
+    config. All its parameters step as one vector: that clips their gradient as a whole, and costs
+    one call of the optimizer.
+    """
+
+    def __init__(
+        self,
+        build: Callable[[Spec], nn.Module],
+        *,
+        learn_rate_scale: float = 1.0,
+        mixed_precision: bool = True,
+    ) -> None:
+        super().__init__(None)
+        self._build = build
+        self._device = get_torch_default_device()
+        self._learn_rate_scale = learn_rate_scale
+        self._mixed_precision = mixed_precision
+        self._dropout: float | None = None
+
+    @property
+    def network(self) -> Any:
+        """The PyTorch module, or None until it is created or loaded."""
+        return self._model
+
+    @property
+    def spec(self) -> Spec:
+        return self.cfg
+
+    @property
+    def device(self) -> torch.device:
+        return self._device
+
+    def create(self, spec: Spec, state: dict[str, Tensor] | None = None) -> None:
+        _limit_threads_in_workers()
+        network = self._build(spec)
+        if state is not None:
+            network.load_state_dict(state)
+        self.adopt(spec, network)
+
+    def adopt(self, spec: Spec, network: nn.Module) -> None:
+        """Hold a network that `build(spec)` would make."""
+        self.cfg, self._model, self._dropout = spec, network.to(self._device).eval(), None
+
+    def tensors(self, value: T) -> T:
+        """`value` on the network's device, with tensors for arrays, through dataclasses."""
+        moved: Any = value
+        if isinstance(value, np.ndarray):
+            moved = torch.from_numpy(value).to(self._device)
+        elif isinstance(value, Tensor):
+            moved = value.to(self._device)
+        elif isinstance(value, list):
+            moved = [self.tensors(item) for item in value]
+        elif is_dataclass(value) and not isinstance(value, type):
+            moved = replace(
+                value, **{f.name: self.tensors(getattr(value, f.name)) for f in fields(value)}
+            )
+        return moved
+
+    @contextmanager
+    def inference(self) -> Iterator[Any]:
+        """The network, without dropout or gradients and in full precision."""
+        _limit_threads_in_workers()
+        if self._model.training:
+            self._model.eval()
+        with torch.no_grad():
+            yield self._model
+
+    def predict(self, inputs: ArgsKwargs) -> Any:
+        with self.inference() as network:
+            return network(*inputs.args, **inputs.kwargs)
+
+    def set_dropout(self, rate: float) -> None:
+        if rate != self._dropout:
+            self._dropout = rate
+            for module in self._model.modules():
+                if isinstance(module, nn.Dropout):
+                    module.p = rate
+
+    def begin_update(self, inputs: ArgsKwargs) -> tuple[Tensor, Callable[[Any], None]]:
+        """The output tensor, and a function that backpropagates an array of its gradient.
+
+        Mixed precision is bfloat16, which needs no loss scaling, on GPUs that have it.
+        """
+        if not self._model.training:
+            self._model.train()
+        half = self._mixed_precision and self._device.type == "cuda"
+        half = half and torch.cuda.is_bf16_supported(including_emulation=False)
+        with torch.autocast(self._device.type, dtype=torch.bfloat16, enabled=half):
+            output = self._model(*inputs.args, **inputs.kwargs)
+
+        def backprop(gradient: Any) -> None:
+            if output.requires_grad:
+                output.backward(xp2torch(gradient, device=self._device))
+
+        return output, backprop
+
+    @torch.no_grad()
+    def finish_update(self, optimizer: Optimizer) -> None:
+        params = [p for p in self._model.parameters() if p.requires_grad] if self._model else []
+        if all(p.grad is None for p in params):
+            return
+        grads = [torch.zeros_like(p) if p.grad is None else p.grad for p in params]
+        weights, gradient = (torch.cat([t.reshape(-1) for t in ts]) for ts in (params, grads))
+        stepped, _ = optimizer(
+            (self.id, "parameters"),
+            torch2xp(weights),  # type: ignore[arg-type]
+            torch2xp(gradient),  # type: ignore[arg-type]
+            lr_scale=self._learn_rate_scale,
+        )
+        parts = xp2torch(stepped, device=self._device).split([p.numel() for p in params])
+        for param, part in zip(params, parts):
+            param.copy_(part.view_as(param))
+            param.grad = None
+
+    def to_device(self, device_type: str, device_id: int) -> None:
+        self._device = torch.device("cpu" if device_type == "cpu" else f"cuda:{device_id}")
+        if self._model is not None:
+            self._model.to(self._device)
+
+    def state(self) -> dict[str, Tensor]:
+        """A copy of the weights, on the CPU."""
+        state = self._model.state_dict()
+        return {key: value.to("cpu", copy=True).contiguous() for key, value in state.items()}
+
+    def to_bytes(self) -> bytes:
+        state = None if self._model is None else safetensors.torch.save(self.state())
+        return srsly.msgpack_dumps({"spec": srsly.json_dumps(self.cfg), "state": state})
+
+    def from_bytes(self, bytes_data: bytes) -> "NetworkShim":
+        saved: Any = srsly.msgpack_loads(bytes_data)
+        if saved["state"] is not None:
+            spec: Any = srsly.json_loads(saved["spec"])
+            self.create(spec, safetensors.torch.load(saved["state"]))
+        return self
+
+
+def _limit_threads_in_workers() -> None:
+    """A forked process hangs if it uses the thread pool that its parent started.
+
+    Spawned workers do not hang, but would fight each other for the cores.
+    """
+    in_worker = os.getpid() != _IMPORTING_PROCESS or multiprocessing.parent_process() is not None
+    if in_worker and torch.get_num_threads() != 1:
+        torch.set_num_threads(1)
