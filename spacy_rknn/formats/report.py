@@ -1,0 +1,35 @@
+"""Counting what a corpus held, and what became of it."""
+
+from collections import Counter, defaultdict
+
+
+class Report:
+    """Counts by kind of item: "documents", "mentions", "relations" and so on.
+
+    kept: the number of items of each kind.
+    skipped: for each kind and reason, the place of every item.
+    notes: how often each rule that changed or qualified an item was applied.
+    """
+
+    def __init__(self) -> None:
+        self.kept: Counter[str] = Counter()
+        self.skipped: dict[tuple[str, str], list[str]] = defaultdict(list)
+        self.notes: Counter[str] = Counter()
+
+    def skip(self, kind: str, reason: str, where: str, count: int = 1) -> None:
+        if count:
+            self.skipped[kind, reason] += [where] * count
+
+    def note(self, what: str, count: int = 1) -> None:
+        if count:
+            self.notes[what] += count
+
+    def totals(self) -> dict[str, tuple[int, int, int]]:
+        """The numbers read, kept and skipped of each kind."""
+        skipped: Counter[str] = Counter()
+        for (kind, _), places in self.skipped.items():
+            skipped[kind] += len(places)
+        return {
+            kind: (self.kept[kind] + skipped[kind], self.kept[kind], skipped[kind])
+            for kind in [*self.kept, *skipped]
+        }

@@ -1,0 +1,101 @@
+"""Finding a corpus's files and reading them as text, JSON or XML, within limits."""
+
+import gzip
+import json
+import re
+import zlib
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+from ..errors import RknnError
+
+MAX_BYTES = 1 << 30
+MAX_DEPTH = 100
+_SPACE = re.compile(r"\s*")
+
+
+def find_files(path: Path, suffixes: Sequence[str]) -> list[Path]:
+    """The file itself, or the folder's files with these endings, hidden ones aside."""
+    if not path.exists():
+        raise RknnError(f"{path} does not exist. Check the path.")
+    if not path.is_dir():
+        return [path]
+    files = sorted(
+        file
+        for file in path.rglob("*")
+        if plain_name(file).lower().endswith(tuple(suffixes))
+        and file.is_file()
+        and not any(part.startswith(".") for part in file.relative_to(path).parts)
+    )
+    if not files:
+        raise RknnError(
+            f"{path} holds no file that ends in {' or '.join(suffixes)}. Check the folder and the "
+            "format, or give the file itself."
+        )
+    return files
+
+
+def plain_name(path: Path) -> str:
+    """The file's name without `.gz`."""
+    return path.stem if path.suffix.lower() == ".gz" else path.name
+
+
+def stem(path: Path) -> str:
+    return Path(plain_name(path)).stem
+
+
+def read_bytes(path: Path) -> bytes:
+    too_large = RknnError(f"{path} holds more than the limit of {MAX_BYTES:,} bytes. Split it.")
+    if path.stat().st_size > MAX_BYTES:
+        raise too_large
+    try:
+        with (open if plain_name(path) == path.name else gzip.open)(path, "rb") as file:
+            data = file.read(MAX_BYTES + 1)
+    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+        raise RknnError(f"{path} is not an intact gzip file. Fetch or zip it again.") from error
+    if len(data) > MAX_BYTES:
+        raise too_large
+    return data
+
+
+def read_text(path: Path) -> str:
+    """The file's text, with its line endings as they are."""
+    data = read_bytes(path)
+    try:
+        return data.decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise RknnError(f"{path}, line {line}: this is not UTF-8. Save it as UTF-8.") from error
+
+
+def read_lines(path: Path) -> Iterator[tuple[str, str]]:
+    """Each line's place and text. Unlike `str.splitlines`, only CR and LF end a line."""
+    for number, line in enumerate(re.split(r"\r\n|\r|\n", read_text(path)), 1):
+        yield f"{path}, line {number}", line
+
+
+def read_json(path: Path) -> Iterator[tuple[str, Any]]:
+    """The place and value of each record of a JSON array, a single object, or JSON Lines."""
+    text = read_text(path)
+    decoder = json.JSONDecoder()
+    line, counted, end = 1, 0, 0
+    while (start := _SPACE.match(text, end).end()) < len(text):  # type: ignore[union-attr]
+        line += text.count("\n", counted, start)
+        counted = start
+        try:
+            value, end = decoder.raw_decode(text, start)
+        except json.JSONDecodeError as error:
+            raise RknnError(
+                f"{path}, line {error.lineno}, column {error.colno}: this is not JSON "
+                f"({error.msg}). Check the format, or export the file again."
+            ) from error
+        except (RecursionError, ValueError) as error:
+            raise RknnError(
+                f"{path}, line {line}: the JSON is nested too deeply or has too long a number. "
+                "Check that it is the right file."
+            ) from error
+        if isinstance(value, list):
+            yield from ((f"{path}, record {n}", item) for n, item in enumerate(value, 1))
+        else:
+            yield f"{path}, line {line}", value
