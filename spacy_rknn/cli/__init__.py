@@ -8,7 +8,7 @@ from wasabi import Printer
 
 from ..errors import RknnError
 
-COMMANDS: tuple[str, ...] = ()
+COMMANDS: tuple[str, ...] = ("evaluate",)
 
 
 def create_app() -> typer.Typer:

@@ -29,6 +29,12 @@ class Verdicts(NamedTuple):
     matches: list[Fact | None]
 
 
+def gold_layer(reference: Doc, extension: str) -> store.Layer[Graph]:
+    """The layer named `extension` if the reference has it, else `relations`."""
+    layer = store.graph_layer(extension)
+    return store.RELATIONS if layer.coverage(reference) is None else layer
+
+
 class Gold:
     """One reference's relations, ready to judge predictions."""
 
@@ -41,12 +47,10 @@ class Gold:
 
     @classmethod
     def read(cls, doc: Doc, extension: str) -> "Gold | None":
-        """The gold under `extension`, else under `relations`; None if the Doc has neither."""
-        for layer in (store.graph_layer(extension), store.RELATIONS):
-            graph, coverage = layer.read(doc), layer.coverage(doc)
-            if graph is not None and coverage is not None:
-                return cls(doc, graph, coverage)
-        return None
+        """None if the Doc is not annotated."""
+        layer = gold_layer(doc, extension)
+        graph, coverage = layer.read(doc), layer.coverage(doc)
+        return None if graph is None or coverage is None else cls(doc, graph, coverage)
 
     def judge(self, graph: Graph | None) -> Verdicts:
         """Facts come out best first. A gold fact is credited once, to the best that claims it."""
