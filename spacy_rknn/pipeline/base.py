@@ -23,6 +23,7 @@ from ..models.encoder import encoder_source
 from ..models.headed import HeadedModel, HeadShim, Lesson
 from ..models.shim import Spec
 from .cache import TargetCache
+from .tokens import with_plain_tokens
 
 FORMAT_VERSION = 1
 GPU_BATCH = 32
@@ -105,14 +106,8 @@ class HeadedPipe(TrainablePipe):
         return any("listener" in node.name for node in self.model.walk())
 
     def read(self, doc: Doc) -> Words:
-        """The Doc's words. Tokens that an earlier component merged are read apart again."""
-        if not self.listens and _has_merged_tokens(doc):
-            plain = self._tokenizer(doc.text)
-            if doc.has_annotation("SENT_START"):
-                opens = np.isin(plain.to_array("IDX"), [s.start_char for s in doc.sents])
-                plain.from_array(["SENT_START"], np.where(opens, 1, -1).astype(np.uint64))
-            doc = plain
-        return split_words(doc)
+        """The Doc's words. A listener's vectors are per token, so it takes them as they are."""
+        return split_words(doc if self.listens else with_plain_tokens(doc, self._tokenizer))
 
     def predict(self, docs: Iterable[Doc], **options: Any) -> list[Any]:
         """On a CPU each Doc runs alone, so its result cannot depend on its neighbours."""
@@ -301,9 +296,3 @@ class HeadedPipe(TrainablePipe):
                 ) from error
         if self.cfg.get("version", 0) > FORMAT_VERSION:
             raise RknnError(f"{self.name} in {source} is from a later release. Upgrade spacy-rknn.")
-
-
-def _has_merged_tokens(doc: Doc) -> bool:
-    strings = doc.vocab.strings
-    shapes = set(doc.to_array("SHAPE").tolist())
-    return any(" " in strings[shape].strip() for shape in shapes if shape)

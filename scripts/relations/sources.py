@@ -1,0 +1,92 @@
+"""The labelled documents that the bundled relation model learns from and is measured on."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import spacy
+from spacy.language import Language
+
+from spacy_rknn.annotations import store
+from spacy_rknn.annotations.records import Fact, Graph, Mention, make_entity
+from spacy_rknn.annotations.wikidata import PROPERTY_NAMES
+from spacy_rknn.formats import read_corpus
+from spacy_rknn.pipeline.tokens import with_plain_tokens
+
+from .samples import Sample, from_doc
+
+WRITTEN = Path(__file__).parents[2] / "assets" / "written_relations.txt"
+N_COMPLETE = 400  # the rest of Re-DocRED dev is for tuning
+_MARKUP = re.compile(r"\{(\d+)(?::([A-Z]+))? ([^}]+)\}")
+
+
+def read_docred(corpora: Path) -> list[Sample]:
+    """DocRED train, less the one document that is also in Re-DocRED dev."""
+    docs = read_corpus(corpora / "docred/train_annotated.json.gz", "docred", incomplete=True)
+    return [from_doc(doc) for doc in docs if doc.user_data["id"] != "Lark Force"]
+
+
+def read_redocred(corpora: Path, split: str) -> list[Sample]:
+    docs = read_corpus(corpora / f"redocred/{split}_revised.json", "docred", incomplete=False)
+    return [from_doc(doc) for doc in docs]
+
+
+def read_written() -> tuple[list[Sample], list[Sample]]:
+    """The model-written, model-labelled paragraphs: those for training, and every tenth for dev."""
+    nlp = spacy.blank("en")
+    lines = [line for line in WRITTEN.read_text("utf8").splitlines() if line and line[0] != "#"]
+    samples = [_paragraph(nlp, i // 2, *lines[i : i + 2]) for i in range(0, len(lines), 2)]
+    return [s for i, s in enumerate(samples) if i % 10], samples[::10]
+
+
+def _paragraph(nlp: Language, number: int, marked: str, facts: str) -> Sample:
+    text, done = "", 0
+    types: dict[str, str] = {}
+    mentions: defaultdict[str, list[Mention]] = defaultdict(list)
+    for match in _MARKUP.finditer(marked):
+        key, kind, name = match.groups()
+        text += marked[done : match.start()]
+        mentions[key].append(Mention(len(text), len(text + name), types.setdefault(key, kind)))
+        text, done = text + name, match.end()
+    doc = with_plain_tokens(nlp.make_doc(text + marked[done:]), nlp.make_doc)
+    place = {key: i for i, key in enumerate(mentions)}
+    triples = sorted({tuple(item.split()) for item in facts.split(";") if item.strip(" -")})
+    graph = Graph(
+        tuple(make_entity(doc.text, found) for found in mentions.values()),
+        tuple(Fact(place[h], place[t], PROPERTY_NAMES[code]) for h, code, t in triples if h != t),
+    )
+    store.RELATIONS.write(doc, graph)
+    doc.user_data["id"] = f"written {number}"
+    return from_doc(doc)
+
+
+def with_implied(samples: Sequence[Sample], complete: Sequence[Sample]) -> Iterator[Sample]:
+    """Add the facts that nearly always go with another on the same pair, in either direction,
+    in the `complete` documents."""
+    seen: Counter[tuple[str, str, str]] = Counter()
+    together: Counter[tuple[tuple[str, str, str], str, bool]] = Counter()
+    for sample in complete:
+        labels = defaultdict(list)
+        for fact in sample.facts:
+            labels[fact[:2]].append(fact.label)
+        for fact in sample.facts:
+            seen[kind := _kind(sample, fact)] += 1
+            together.update((kind, x, False) for x in labels[fact[:2]] if x != fact.label)
+            together.update((kind, x, True) for x in labels[fact[1::-1]])
+    rules = defaultdict(list)
+    for (kind, label, inverse), count in together.items():
+        if count / (seen[kind] + 1) >= 0.85:
+            rules[kind].append((label, inverse))
+    for sample in samples:
+        facts = {fact[:3]: fact for fact in sample.facts}
+        for fact in sample.facts:
+            for label, inverse in rules[_kind(sample, fact)]:
+                key = (*(fact[1::-1] if inverse else fact[:2]), label)
+                facts.setdefault(key, Fact(*key, evidence=fact.evidence))
+        yield replace(sample, facts=list(facts.values()))
+
+
+def _kind(sample: Sample, fact: Fact) -> tuple[str, str, str]:
+    return sample.entities[fact.head][0].label, fact.label, sample.entities[fact.tail][0].label

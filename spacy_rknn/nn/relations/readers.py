@@ -1,0 +1,61 @@
+"""Sentence readers: the encoding layer (equation 3) and its summary (equations 10 and 11).
+
+Each maps (B, L, input_width) words and their (B, L) mask to (B, L, width) states and a
+(B, width) summary.
+"""
+
+import torch
+from torch import Tensor, nn
+from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence
+
+READERS = ("lstm", "bilstm", "transformer")
+
+
+class LSTMReader(nn.Module):
+    def __init__(self, input_width: int, width: int, depth: int, bidirectional: bool) -> None:
+        super().__init__()
+        half = width // 2 if bidirectional else width
+        self.layers = nn.ModuleList(
+            nn.LSTM(size, half, batch_first=True, bidirectional=bidirectional)
+            for size in [input_width] + [width] * (depth - 1)
+        )
+        self.dropout = nn.Dropout(0.0)
+
+    def forward(self, words: Tensor, mask: Tensor) -> tuple[Tensor, Tensor]:
+        lengths = mask.sum(1)
+        packed = pack_padded_sequence(words, lengths.cpu(), batch_first=True, enforce_sorted=False)
+        for layer in self.layers:
+            packed = layer(packed)[0]
+            packed = packed._replace(data=self.dropout(packed.data))
+        states = pad_packed_sequence(packed, batch_first=True, total_length=words.shape[1])[0]
+        return states, states[torch.arange(len(states), device=states.device), lengths - 1]
+
+
+class TransformerReader(nn.Module):
+    positions: Tensor
+
+    def __init__(self, input_width: int, width: int, depth: int, heads: int, length: int) -> None:
+        super().__init__()
+        self.project = nn.Linear(input_width, width)
+        self.layers = nn.ModuleList(
+            nn.TransformerEncoderLayer(width, heads, 2 * width, dropout=0.0, batch_first=True)
+            for _ in range(depth)
+        )
+        angles = torch.arange(length)[:, None] / 10_000 ** (torch.arange(0, width, 2) / width)
+        positions = torch.cat([angles.sin(), angles.cos()], dim=1)
+        self.register_buffer("positions", positions, persistent=False)
+
+    def forward(self, words: Tensor, mask: Tensor) -> tuple[Tensor, Tensor]:
+        states = self.project(words) + self.positions[: words.shape[1]]
+        padding = ~mask
+        for layer in self.layers:
+            states = layer(states, src_key_padding_mask=padding)
+        return states, states.masked_fill(padding[..., None], -torch.inf).amax(1)
+
+
+def build_reader(
+    kind: str, input_width: int, width: int, depth: int, heads: int, length: int
+) -> nn.Module:
+    if kind == "transformer":
+        return TransformerReader(input_width, width, depth, heads, length)
+    return LSTMReader(input_width, width, depth, bidirectional=kind == "bilstm")

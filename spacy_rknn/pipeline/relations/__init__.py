@@ -1,0 +1,1 @@
+"""The `rknn_relations` component."""

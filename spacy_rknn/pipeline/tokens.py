@@ -1,0 +1,33 @@
+"""Splitting tokens that hold several words, so that results do not depend on them."""
+
+import re
+from collections.abc import Callable
+
+import numpy as np
+from spacy.tokens import Doc
+
+_DASH = re.compile("([–—])")
+_SEVERAL_WORDS = re.compile(r"\S\s+\S|\w[–—]|[–—]\w")
+
+
+def with_plain_tokens(doc: Doc, tokenize: Callable[[str], Doc]) -> Doc:
+    """The Doc, or a copy of its text and sentences in finer tokens.
+
+    It undoes merging, as by `merge_entities`, and splits ranges such as "1867–1934", which spaCy
+    keeps whole.
+    """
+    strings = doc.vocab.strings
+    shapes = set(doc.to_array("SHAPE").tolist())
+    if not any(_SEVERAL_WORDS.search(strings[shape]) for shape in shapes):
+        return doc
+    words: list[str] = []
+    spaces: list[bool] = []
+    for token in tokenize(doc.text):
+        parts = list(filter(None, _DASH.split(token.text)))
+        words += parts
+        spaces += [False] * (len(parts) - 1) + [bool(token.whitespace_)]
+    plain = Doc(doc.vocab, words=words, spaces=spaces)
+    if doc.has_annotation("SENT_START"):
+        opens = np.isin(plain.to_array("IDX"), [sentence.start_char for sentence in doc.sents])
+        plain.from_array(["SENT_START"], np.where(opens, 1, -1).astype(np.uint64))
+    return plain
