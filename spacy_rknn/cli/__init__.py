@@ -8,7 +8,10 @@ from wasabi import Printer
 
 from ..errors import RknnError
 
-COMMANDS: tuple[str, ...] = ("evaluate",)
+COMMANDS: tuple[str, ...] = (
+    "convert",
+    "evaluate",
+)
 
 
 def create_app() -> typer.Typer:

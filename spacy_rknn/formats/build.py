@@ -5,12 +5,24 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import Any
 
+import spacy
 from spacy.language import Language
 from spacy.tokens import Doc
 
 from ..annotations import store
 from ..annotations.records import Graph, Offsets
+from ..errors import RknnError
 from .record import Record, Syntax, trim
+
+
+def blank_pipeline(lang: str) -> Language:
+    try:
+        return spacy.blank(lang)
+    except ImportError as error:
+        raise RknnError(
+            f"spaCy cannot tokenise the language '{lang}'. Give a code such as en or de, or xx "
+            f"for any language. The cause: {' '.join(str(error).split())}"
+        ) from error
 
 
 def build_doc(record: Record, nlp: Language) -> Doc:
@@ -92,7 +104,6 @@ def _syntax(
     places = [bisect_left(starts, start) for start, _ in words]
     rows = dict(zip(places, syntax))
     tokens = []
-    last = 0
     for i in range(len(starts)):
         last = bisect_right(places, i) - 1
         tokens.append(rows.get(i) or Syntax("", "SPACE", "_SP", "", max(last, 0), "dep"))

@@ -116,8 +116,7 @@ def _annotate(record: Record, clusters: list[list[_Phrase]], report: Report) -> 
         label = "pronoun" if p.pronoun else p.type
         mentions.setdefault(p.head, EventMention(*p.head, label, p.extent))
     record.event_mentions = sorted(mentions.values())
-    heads = [sorted({p.head for p in cluster}) for cluster in events]
-    record.event_clusters = sorted(cluster for cluster in heads if len(cluster) > 1)
+    record.event_clusters = [[p.head for p in cluster] for cluster in events]
     record.event_pronouns = sorted(link for cluster in events for link in _links(cluster))
     record.coverage = dict.fromkeys(["event_mentions", "event_clusters"], Coverage(complete=False))
 

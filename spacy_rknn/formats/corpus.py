@@ -8,20 +8,30 @@ from collections.abc import Iterator
 from importlib import import_module
 from inspect import signature
 from pathlib import Path
-from typing import Any
-
-import spacy
-from spacy.language import Language
-from spacy.tokens import Doc
+from typing import TYPE_CHECKING, Any
 
 from ..errors import RknnError
-from .build import build_doc
 from .record import Record
 from .report import Report
 from .sources import find_files
 from .tidy import tidy
 
-FORMATS = ("docred", "conllu", "ecb")
+if TYPE_CHECKING:
+    from spacy.tokens import Doc
+
+FORMATS = (
+    "docred",
+    "pubtator",
+    "bioc",
+    "brat",
+    "prodigy",
+    "label-studio",
+    "doccano",
+    "conllu",
+    "ecb",
+    "tbf",
+    "maven-ere",
+)
 
 
 def read_corpus(
@@ -31,41 +41,45 @@ def read_corpus(
     lang: str = "en",
     report: Report | None = None,
     incomplete: bool | None = None,
+    directed: bool | None = None,
     **options: Any,
-) -> Iterator[Doc]:
+) -> Iterator["Doc"]:
     """The documents in a file or a folder, gzipped or not, with their annotations as gold.
 
     `report` gathers what was kept and skipped. `incomplete` says whether relations that hold may
-    be missing from the labels; None leaves it to the format. `options` go to the format's reader.
+    be missing from the labels, and `directed` whether they have a direction; None leaves either
+    to the format. `options` go to the format's reader.
     """
-    nlp = _blank(lang)
-    for record in read_records(Path(path), format, report or Report(), incomplete, **options):
+    from .build import blank_pipeline, build_doc  # only Docs need spaCy, which is slow to import
+
+    nlp = blank_pipeline(lang)
+    report = report or Report()
+    for record in read_records(Path(path), format, report, incomplete, directed, **options):
         yield build_doc(record, nlp)
 
 
 def read_records(
-    path: Path, format: str, report: Report, incomplete: bool | None = None, **options: Any
+    path: Path,
+    format: str,
+    report: Report,
+    incomplete: bool | None = None,
+    directed: bool | None = None,
+    **options: Any,
 ) -> Iterator[Record]:
     """The corpus as checked plain records."""
+    format = format.lower().replace("_", "-")
     if format not in FORMATS:
         raise RknnError(f"There is no format '{format}'. Choose from {', '.join(FORMATS)}.")
     module = import_module(f"{__package__}.{format.replace('-', '_')}")
     if unknown := options.keys() - signature(module.read).parameters.keys():
-        raise RknnError(f"The {format} format has no option '{min(unknown)}'. Leave it out.")
+        option = min(unknown).replace("_", "-")
+        raise RknnError(f"The {format} format has no option --{option}. Leave it out.")
     for file in find_files(path, module.SUFFIXES):
         for record in module.read(file, report, **options):
             if incomplete is not None:
                 coverage = record.coverage_of("relations")
                 record.coverage["relations"] = coverage._replace(complete=not incomplete)
+            if directed is not None and record.facts:
+                record.facts = [fact._replace(directed=directed) for fact in record.facts]
             if tidy(record, report):
                 yield record
-
-
-def _blank(lang: str) -> Language:
-    try:
-        return spacy.blank(lang)
-    except ImportError as error:
-        raise RknnError(
-            f"spaCy cannot tokenise the language '{lang}'. Give a code such as en or de, or xx "
-            f"for any language. The cause: {' '.join(str(error).split())}"
-        ) from error

@@ -10,7 +10,7 @@ from ..annotations.wikidata import PROPERTY_NAMES
 from .record import Joined, Record, cover, join_sentences, trim
 from .report import Report
 from .schema import Schema, item_at, items_in, parse
-from .sources import read_json, stem
+from .sources import find_beside, read_json, stem
 
 SUFFIXES = (".json", ".jsonl")
 _INCOMPLETE_FILES = ("train_annotated", "train_distant")
@@ -40,7 +40,7 @@ class _Document(Schema):
 def read(path: Path, report: Report) -> Iterator[Record]:
     if stem(path) in _METADATA_FILES:
         return
-    names = PROPERTY_NAMES | _own_names(path.parent)
+    names = PROPERTY_NAMES | _own_names(path)
     for where, data in read_json(path):
         document = parse(_Document, data, where, "DocRED")
         joined = join_sentences(document.sents)
@@ -58,12 +58,11 @@ def read(path: Path, report: Report) -> Iterator[Record]:
         yield record
 
 
-def _own_names(folder: Path) -> dict[str, str]:
+def _own_names(path: Path) -> dict[str, str]:
+    file = find_beside(path, "rel_info.json")
     return {
         code: name
-        for path in (folder / "rel_info.json", folder / "rel_info.json.gz")
-        if path.is_file()
-        for where, table in read_json(path)
+        for where, table in (read_json(file) if file else ())
         for code, name in parse(RootModel[dict[str, str]], table, where, "DocRED").root.items()
     }
 

@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 from ..annotations.records import Coverage, EntityRecord, EventMention, Fact, Offsets, PronounLink
 
+MAX_CHARACTERS = 1_000_000
+
 
 class Syntax(NamedTuple):
     """One word's treebank annotation. `head` is a place in the record's words."""

@@ -8,21 +8,21 @@ class Report:
 
     kept: the number of items of each kind.
     skipped: for each kind and reason, the place of every item.
-    notes: how often each rule that changed or qualified an item was applied.
+    notes: for each rule that changed or qualified an item, the place of every use, or "".
     """
 
     def __init__(self) -> None:
         self.kept: Counter[str] = Counter()
         self.skipped: dict[tuple[str, str], list[str]] = defaultdict(list)
-        self.notes: Counter[str] = Counter()
+        self.notes: dict[str, list[str]] = defaultdict(list)
 
     def skip(self, kind: str, reason: str, where: str, count: int = 1) -> None:
         if count:
             self.skipped[kind, reason] += [where] * count
 
-    def note(self, what: str, count: int = 1) -> None:
+    def note(self, what: str, where: str = "", count: int = 1) -> None:
         if count:
-            self.notes[what] += count
+            self.notes[what] += [where] * count
 
     def totals(self) -> dict[str, tuple[int, int, int]]:
         """The numbers read, kept and skipped of each kind."""
@@ -31,5 +31,5 @@ class Report:
             skipped[kind] += len(places)
         return {
             kind: (self.kept[kind] + skipped[kind], self.kept[kind], skipped[kind])
-            for kind in [*self.kept, *skipped]
+            for kind in sorted({"documents", *self.kept, *skipped})
         }

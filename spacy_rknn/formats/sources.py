@@ -12,11 +12,12 @@ from ..errors import RknnError
 
 MAX_BYTES = 1 << 30
 MAX_DEPTH = 100
+_NOT_DATA = ("readme", "license", "licence")
 _SPACE = re.compile(r"\s*")
 
 
 def find_files(path: Path, suffixes: Sequence[str]) -> list[Path]:
-    """The file itself, or the folder's files with these endings, hidden ones aside."""
+    """The file itself, or the folder's files with these endings, less hidden ones and READMEs."""
     if not path.exists():
         raise RknnError(f"{path} does not exist. Check the path.")
     if not path.is_dir():
@@ -26,6 +27,7 @@ def find_files(path: Path, suffixes: Sequence[str]) -> list[Path]:
         for file in path.rglob("*")
         if plain_name(file).lower().endswith(tuple(suffixes))
         and file.is_file()
+        and stem(file).lower() not in _NOT_DATA
         and not any(part.startswith(".") for part in file.relative_to(path).parts)
     )
     if not files:
@@ -34,6 +36,18 @@ def find_files(path: Path, suffixes: Sequence[str]) -> list[Path]:
             "format, or give the file itself."
         )
     return files
+
+
+def find_beside(path: Path, name: str) -> Path | None:
+    """The file `name`, gzipped or not, in the folder that holds `path`."""
+    candidates = (path.parent / name, path.parent / f"{name}.gz")
+    return next((file for file in candidates if file.is_file()), None)
+
+
+def find_above(path: Path, name: str) -> Path | None:
+    """The nearest file `name` beside or above `path`."""
+    path = path.resolve()
+    return next(filter(None, (find_beside(place, name) for place in [path, *path.parents])), None)
 
 
 def plain_name(path: Path) -> str:
@@ -85,6 +99,7 @@ def read_json(path: Path) -> Iterator[tuple[str, Any]]:
         counted = start
         try:
             value, end = decoder.raw_decode(text, start)
+            _check_depth(value)
         except json.JSONDecodeError as error:
             raise RknnError(
                 f"{path}, line {error.lineno}, column {error.colno}: this is not JSON "
@@ -92,10 +107,19 @@ def read_json(path: Path) -> Iterator[tuple[str, Any]]:
             ) from error
         except (RecursionError, ValueError) as error:
             raise RknnError(
-                f"{path}, line {line}: the JSON is nested too deeply or has too long a number. "
-                "Check that it is the right file."
+                f"{path}, line {line}: the JSON is nested more than {MAX_DEPTH} deep, or has "
+                "too long a number. Check that it is the right file."
             ) from error
         if isinstance(value, list):
             yield from ((f"{path}, record {n}", item) for n, item in enumerate(value, 1))
         else:
             yield f"{path}, line {line}", value
+
+
+def _check_depth(value: Any) -> None:
+    level: list[Any] = [[value]]
+    for _ in range(MAX_DEPTH + 1):
+        items = (i for inner in level for i in (inner.values() if type(inner) is dict else inner))
+        if not (level := [item for item in items if type(item) in (list, dict)]):
+            return
+    raise RecursionError

@@ -1,13 +1,14 @@
 """The rules that hold for every format, and the count of what they keep."""
 
+import re
 from collections.abc import Sequence
 
-from ..annotations.records import EntityRecord, Fact, Mention
+from ..annotations.records import EntityRecord, EventMention, Fact, Mention, Offsets
 from ..errors import RknnError
-from .record import Record, trim
+from .record import MAX_CHARACTERS, Record, trim
 from .report import Report
 
-MAX_CHARACTERS = 1_000_000
+_HALF_CHARACTER = re.compile("[\ud800-\udfff]")
 
 
 def tidy(record: Record, report: Report) -> bool:
@@ -17,11 +18,18 @@ def tidy(record: Record, report: Report) -> bool:
             f"{record.where}: the text has {len(record.text):,} characters, and the limit is "
             f"{MAX_CHARACTERS:,}. Split the document."
         )
+    if half := _HALF_CHARACTER.search(record.text):
+        raise RknnError(
+            f"{record.where}: character {half.start()} of the text is half of a UTF-16 pair. "
+            "Replace it."
+        )
     blank = not record.text.strip()
     report.kept["documents"] += not blank
     report.skip("documents", "no text", record.where, blank)
     if record.entities is not None:
         _tidy_entities(record, record.entities, report)
+    if record.event_mentions is not None:
+        _tidy_events(record, record.event_mentions, report)
     if blank:
         return False
     for kind, items in [
@@ -36,13 +44,14 @@ def tidy(record: Record, report: Report) -> bool:
     if record.facts is not None:
         state = "complete" if record.coverage_of("relations").complete else "incomplete"
         report.note(f"documents whose relations are marked {state}")
+        report.note("undirected relations", count=sum(not f.directed for f in record.facts))
+    report.note("documents with no mention", record.where, record.entities == [])
     return True
 
 
 def _tidy_entities(record: Record, given: Sequence[EntityRecord], report: Report) -> None:
     entities: list[EntityRecord] = []
     places: dict[int, int] = {}
-    kept: set[Mention] = set()
     for i, entity in enumerate(given):
         mentions: dict[Mention, None] = {}
         for start, end, label in entity.mentions:
@@ -53,15 +62,14 @@ def _tidy_entities(record: Record, given: Sequence[EntityRecord], report: Report
                 report.skip("mentions", "repeated", record.where)
             else:
                 mentions[mention] = None
-                report.note("mentions trimmed of white space", mention[:2] != (start, end))
+                trimmed = mention[:2] != (start, end)
+                report.note("mentions trimmed of white space", record.where, trimmed)
         if mentions:
             places[i] = len(entities)
             entities.append(entity._replace(mentions=tuple(mentions)))
-            report.note("mentions shared with another entity", len(kept.intersection(mentions)))
-            kept.update(mentions)
         else:
             report.skip("entities", "no mention", record.where)
-    report.kept["mentions"] += len(kept)
+    report.kept["mentions"] += sum(len(entity.mentions) for entity in entities)
     record.entities = entities
     if record.facts is not None:
         record.facts = _tidy_facts(record, record.facts, places, report)
@@ -81,5 +89,22 @@ def _tidy_facts(
         report.skip("relations", "repeated", record.where, key in facts)
         facts[key] = first._replace(evidence=tuple(sorted({*first.evidence, *fact.evidence})))
     loops = sum(fact.head == fact.tail for fact in facts.values())
-    report.note("relations from an entity to itself", loops)
+    report.note("relations from an entity to itself", record.where, loops)
     return list(facts.values())
+
+
+def _tidy_events(record: Record, given: Sequence[EventMention], report: Report) -> None:
+    mentions: dict[Offsets, EventMention] = {}
+    for mention in given:
+        start, end = span = trim(record.text, *mention[:2])
+        if start == end:
+            report.skip("event mentions", "only white space", record.where)
+        elif span in mentions:
+            report.skip("event mentions", "repeated", record.where)
+        else:
+            mentions[span] = mention._replace(start=start, end=end)
+    record.event_mentions = sorted(mentions.values())
+    if record.event_clusters is not None:
+        clusters = ({trim(record.text, *span) for span in c} for c in record.event_clusters)
+        kept = {tuple(sorted(s for s in cluster if s[0] < s[1])) for cluster in clusters}
+        record.event_clusters = sorted(cluster for cluster in kept if len(cluster) > 1)

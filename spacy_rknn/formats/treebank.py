@@ -5,14 +5,15 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from spacy.parts_of_speech import IDS as PARTS_OF_SPEECH
-
 from ..annotations.records import Offsets
 from ..errors import RknnError
 from .record import Record, Syntax, cover
 from .sources import read_lines, stem
 
 _COMMENT = re.compile(r"#\s*(newdoc|newpar|global\.Entity)(?:\s+id)?\s*(?:=(.*))?")
+_UPOS = re.compile(
+    "ADJ|ADP|ADV|AUX|[CS]?CONJ|DET|INTJ|NOUN|NUM|PART|PRON|PROPN|PUNCT|SYM|VERB|X|SPACE"
+)
 _ID = re.compile(r"(\d{1,9})(?:([-.])(\d{1,9}))?")
 
 
@@ -104,6 +105,10 @@ def _add_sentence(document: Treebank, rows: list[tuple[str, list[str]]]) -> None
         misc = dict(item.partition("=")[::2] for item in cells[9].split("|"))
         before = len(words)
         if id[2] == "-":
+            if not surface_end < int(id[1]) == len(words) - first + 1 < int(id[3]) < len(rows):
+                raise RknnError(
+                    f"{where}: {cells[0]} is not a range of the next words. Correct it."
+                )
             surface, surface_start = cells[1], document.write(cells[1], misc)
             surface_size, surface_end = int(id[3]) - int(id[1]) + 1, int(id[3])
         elif not id[2]:
@@ -135,7 +140,7 @@ def _spread(parts: list[Word], surface: str) -> None:
 
 def _syntax(cells: list[str], first: int, place: int, where: str) -> Syntax:
     lemma, pos, tag, morph, head, dep = ("" if cell == "_" else cell for cell in cells[2:8])
-    if pos not in PARTS_OF_SPEECH:
+    if pos and not _UPOS.fullmatch(pos):
         raise RknnError(
             f"{where}: '{pos}' is not a universal part of speech. Correct it, or use _."
         )
