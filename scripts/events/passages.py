@@ -1,0 +1,106 @@
+"""Tokenised sentences as ordinary text, and the unlabelled passages that the teachers label."""
+
+import gzip
+import json
+import random
+import re
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from spacy.tokens import Doc
+
+Sentences = list[list[str]]
+
+PRONOUNS = ("it", "this", "that")
+NOVELS = ("chesterton-*", "bryant-*", "burgess-*", "carroll-*", "austen-persuasion*")
+SHARED_RUN = 10  # words in a row that mark a passage as part of a held-out text
+_GLUED = re.compile(r"[.,;:!?%)\]”]+|n['’]t|['’](s|m|d|re|ve|ll)?", re.IGNORECASE)
+_SENTENCE_END = re.compile(r"(?<=[a-z][a-z][.!?])\s+|(?<=[.!?][\"'])\s+(?=[\"'A-Z])")
+_LIKELY_ANAPHOR = re.compile(
+    r"(^|[.!?,;:\"] ?|\b(and|but|so|do|did|about|of|with|for) )(this|that)\b(?=['’.,?]| (is|was|"
+    r"would|will|may|can|could|has|had|does|did|\w+ed|\w+s)\b)|\bit\b",
+    re.IGNORECASE,
+)
+
+
+def detokenise(tokens: list[str]) -> tuple[str, list[int]]:
+    """The text, and where each token starts in it."""
+    text, starts, quoting, opened = "", [], False, True
+    for token in tokens:
+        closes = token == '"' and quoting
+        quoting ^= token == '"'
+        text += "" if opened or closes or _GLUED.fullmatch(token) else " "
+        starts.append(len(text))
+        text += token
+        opened = token in ("(", "[", "$", "“") or (token == '"' and quoting)
+    return text, starts
+
+
+def read_masc(path: Path) -> Sentences:
+    lines = path.read_text("utf8").splitlines()
+    return [[t.rsplit("_", 1)[0] or "_" for t in line.split()] for line in lines if line.strip()]
+
+
+def cut(sentences: Sentences, sizes: Iterable[int]) -> Iterator[range]:
+    """Runs of sentences with about the given numbers of words."""
+    first = 0
+    for size in sizes:
+        end, words = first, 0
+        while end < len(sentences) and (not words or words + len(sentences[end]) <= size):
+            words, end = words + len(sentences[end]), end + 1
+        if end == first:
+            return
+        yield range(first, end)
+        first = end
+
+
+def unlabelled_passages(
+    nltk: Path, docred: Path, news: list[Doc], held_out: list[Doc], masc_dev: set[str]
+) -> list[str]:
+    """From each source, up to its quota of words, the passages with most likely anaphors first."""
+    masc = nltk / "masc_tagged"
+    genres = dict(line.split() for line in (masc / "categories.txt").read_text().splitlines())
+    names = [n for n, g in genres.items() if g != "twitter" and n not in masc_dev]
+    articles = json.loads(gzip.decompress(docred.read_bytes()))
+    sources = [
+        ((read_masc(masc / name) for name in names if (masc / name).exists()), 500_000),
+        (_read_plain(nltk / "state_union", "*.txt"), 260_000),
+        (_read_plain(nltk / "inaugural", "19*.txt", "20*.txt"), 40_000),
+        (_read_plain(nltk / "gutenberg", *NOVELS), 260_000),
+        (_read_plain(nltk / "movie_reviews", "*/*.txt"), 260_000),
+        (([[token.text for token in s] for s in doc.sents] for doc in news), 250_000),
+        ((article["sents"] for article in articles), 230_000),
+    ]
+    banned = {run for doc in held_out for run in _runs(doc.text)}
+    rng, chosen = random.Random(0), []
+    for documents, quota in sources:
+        passages = {
+            " ".join(detokenise([w for i in run for w in sentences[i]])[0].split()): None
+            for sentences in documents
+            for run in cut(sentences, iter(lambda: rng.choice((60, 150, 280, 280)), None))
+        }
+        for text in sorted(passages, key=_anaphor_density, reverse=True):
+            if quota > 0 and 8 <= text.count(" ") <= 500 and banned.isdisjoint(_runs(text)):
+                chosen.append(text)
+                quota -= text.count(" ")
+    return chosen
+
+
+def _read_plain(folder: Path, *patterns: str) -> Iterator[Sentences]:
+    for path in sorted(path for pattern in patterns for path in folder.glob(pattern)):
+        text = path.read_text("utf8", errors="ignore").replace("(Applause.)", "").replace("_", "")
+        if text.islower():  # tokenised and lower-cased, one sentence a line
+            lines = re.sub(r"\bi\b", "I", text).splitlines()
+            yield [(line[0].upper() + line[1:]).split() for line in lines if line.strip()]
+        else:
+            yield [words for part in _SENTENCE_END.split(text) if (words := part.split())]
+
+
+def _anaphor_density(text: str) -> float:
+    found = [match.group().lower() for match in _LIKELY_ANAPHOR.finditer(text)]
+    return sum(1 if word == "it" else 3 for word in found) / (len(text) + 200)
+
+
+def _runs(text: str) -> set[int]:
+    words = re.findall(r"\w+", text.lower())
+    return {hash(run) for run in zip(*(words[i:] for i in range(SHARED_RUN)))}

@@ -1,0 +1,1 @@
+"""The event network: candidates, their pair scorers, and the losses."""

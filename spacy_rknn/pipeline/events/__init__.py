@@ -1,0 +1,1 @@
+"""The `event_pronoun_coref` component."""

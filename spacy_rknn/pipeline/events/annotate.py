@@ -1,0 +1,56 @@
+"""Applying the thresholds to a prediction, and writing it on a Doc."""
+
+from collections import defaultdict
+from typing import NamedTuple
+
+import numpy as np
+from spacy.tokens import Doc
+
+from ...annotations import store
+from ...annotations.records import EventMention, PronounLink
+from .decode import Place, Prediction
+from .gold import PRONOUN_LABEL
+
+
+class Cuts(NamedTuple):
+    pronoun: float
+    link: float = 0.5
+    slope: float = 1.0
+    intercept: float = 0.0
+
+    def calibrate(self, scores: np.ndarray) -> np.ndarray:
+        """Platt scaling: the chance that a pronoun's link is right."""
+        return 1 / (1 + np.exp(-self.slope * logit(scores) - self.intercept))
+
+
+def logit(scores: np.ndarray) -> np.ndarray:
+    scores = np.clip(scores, 1e-4, 1 - 1e-4)
+    return np.log(scores / (1 - scores))
+
+
+def annotate(doc: Doc, prediction: Prediction, cuts: Cuts) -> None:
+    offsets = prediction.words.offsets
+    scores = cuts.calibrate(np.array([r.score for r in prediction.resolutions])).tolist()
+    resolved = [(r, s) for r, s in zip(prediction.resolutions, scores) if s >= cuts.pronoun]
+    parents = {link.trigger: link.antecedent for link in prediction.links if link.score > cuts.link}
+    labels = dict.fromkeys(prediction.triggers, "")
+    for resolution, _ in resolved:
+        pronoun = (resolution.pronoun, resolution.pronoun + 1)
+        parents[pronoun] = resolution.antecedent
+        labels.update({resolution.antecedent: "", pronoun: PRONOUN_LABEL})
+    roots: dict[Place, Place] = {}
+    clusters = defaultdict(list)
+    for place in sorted(labels):
+        roots[place] = roots[parents[place]] if place in parents else place
+        clusters[roots[place]].append(offsets(*place))
+    mentions = (EventMention(*offsets(*place), labels[place]) for place in roots)
+    links = (
+        PronounLink(
+            offsets(r.pronoun, r.pronoun + 1), offsets(*r.antecedent), offsets(*r.clause), score
+        )
+        for r, score in resolved
+    )
+    store.EVENT_MENTIONS.write(doc, tuple(mentions), predicted=True)
+    shared = tuple(tuple(cluster) for cluster in clusters.values() if len(cluster) > 1)
+    store.EVENT_CLUSTERS.write(doc, shared, predicted=True)
+    store.EVENT_PRONOUNS.write(doc, tuple(links), predicted=True)
