@@ -1,6 +1,8 @@
 """Turning what users assign to the attributes into records."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from numbers import Integral, Real
 from typing import Any
 
 from spacy.tokens import Doc, Span
@@ -32,8 +34,9 @@ def assign_entities(doc: Doc, clusters: Iterable[Entity | Iterable[Span]]) -> No
 
     Predicted relations are dropped if an end has gone. Assigned ones are never dropped.
     """
-    text = doc.text
-    entities = tuple(_entity_record(doc, text, cluster) for cluster in clusters)
+    text, stored = doc.text, store.ENTITIES.read(doc) or ()
+    given = _items(clusters, object, "entity_clusters")
+    entities = tuple(_entity_record(doc, text, cluster, stored) for cluster in given)
     moved = []
     for layer in store.graph_layers(doc):
         graph = layer.read(doc)
@@ -55,20 +58,20 @@ def assign_entities(doc: Doc, clusters: Iterable[Entity | Iterable[Span]]) -> No
 
 
 def assign_relations(doc: Doc, relations: Iterable[Relation], extension: str) -> None:
-    entities = store.ENTITIES.read(doc) or ()
+    relations = _items(relations, Relation, extension)
+    entities = _owner(doc, [end for r in relations for end in (r.head, r.tail)], extension)
     facts = []
     for relation in relations:
-        _expect(relation, Relation, extension)
         if not isinstance(relation.label, str) or not relation.label:
             raise RknnError(f"A Relation's label must be some text, not {relation.label!r}.")
         facts.append(
             Fact(
-                _place(doc, relation.head, entities),
-                _place(doc, relation.tail, entities),
+                relation.head.i,
+                relation.tail.i,
                 str(relation.label),
                 bool(relation.directed),
-                float(relation.score),
-                tuple(_offsets(doc, span, extension) for span in relation.evidence),
+                _probability(relation.score),
+                tuple(_all_offsets(doc, relation.evidence, extension)),
             )
         )
     _write(doc, store.graph_layer(extension), Graph(entities, tuple(facts)))
@@ -76,29 +79,35 @@ def assign_relations(doc: Doc, relations: Iterable[Relation], extension: str) ->
 
 def assign_event_mentions(doc: Doc, spans: Iterable[Span]) -> None:
     extents = {(m.start, m.end): m.extent for m in store.EVENT_MENTIONS.read(doc) or ()}
+    spans = _items(spans, Span, "event_mentions")
     found = sorted({_offsets(doc, s, "event_mentions"): s.label_ for s in spans}.items())
     mentions = tuple(EventMention(*place, label, extents.get(place)) for place, label in found)
     _write(doc, store.EVENT_MENTIONS, mentions)
 
 
 def assign_event_clusters(doc: Doc, clusters: Iterable[Iterable[Span]]) -> None:
-    found = [tuple(sorted({_offsets(doc, s, "event_clusters") for s in c})) for c in clusters]
+    given = _items(clusters, object, "event_clusters")
+    found = [tuple(sorted(set(_all_offsets(doc, c, "event_clusters")))) for c in given]
     if any(len(cluster) < 2 for cluster in found):
         raise RknnError(
             "An event cluster needs two or more mentions. Put lone ones in doc._.event_mentions."
         )
+    if len(set().union(*found)) < sum(map(len, found)):
+        raise RknnError("An event mention can be in only one cluster. Join those that share one.")
     _write(doc, store.EVENT_CLUSTERS, tuple(sorted(found)))
 
 
 def assign_event_pronouns(doc: Doc, pronouns: Iterable[EventPronoun]) -> None:
     links = []
-    for item in pronouns:
-        _expect(item, EventPronoun, "event_pronouns")
-        pronoun, antecedent, clause = (
-            _offsets(doc, span, "event_pronouns")
-            for span in (item.pronoun, item.antecedent, item.clause)
+    for item in _items(pronouns, EventPronoun, "event_pronouns"):
+        spans = [item.pronoun, item.antecedent, item.clause]
+        pronoun, antecedent, clause = _all_offsets(doc, spans, "event_pronouns")
+        links.append(PronounLink(pronoun, antecedent, clause, _probability(item.score)))
+    if len({link.pronoun for link in links}) < len(links):
+        raise RknnError(
+            "Doc._.event_pronouns takes each pronoun once. "
+            "Put its other antecedents in its cluster in doc._.event_clusters."
         )
-        links.append(PronounLink(pronoun, antecedent, clause, float(item.score)))
     _write(doc, store.EVENT_PRONOUNS, tuple(sorted(links)))
 
 
@@ -106,17 +115,34 @@ def assign_coverage(doc: Doc, coverages: Mapping[str, Coverage]) -> None:
     """Change the coverage of the attributes named; the others keep theirs."""
     layers = {layer.name: layer for layer in store.stored_layers(doc)}
     length = len(doc.text)
+    if not isinstance(coverages, Mapping):
+        raise RknnError('Doc._.annotation_coverage takes a dict: {"relations": Coverage(...)}.')
+    checked = {}
     for name, coverage in coverages.items():
         _expect(coverage, Coverage, "annotation_coverage")
         if name not in layers:
             raise RknnError(f"Doc._.{name} is not annotated. Assign it before its coverage.")
-        if not all(0 <= start <= end <= length for start, end in coverage.regions or ()):
-            raise RknnError(
-                f"The regions of {name} must be (start, end) characters within 0 to {length}."
-            )
-    for name, coverage in coverages.items():
+        checked[name] = _checked_coverage(coverage, name, length)
+    for name, coverage in checked.items():
         layer = layers[name]
         layer.write(doc, layer.read(doc), predicted=layer.is_predicted(doc), coverage=coverage)
+
+
+def _checked_coverage(coverage: Coverage, name: str, length: int) -> Coverage:
+    if coverage.complete not in (True, False):
+        raise RknnError("A Coverage's `complete` is True or False. Give ranges as regions=[...].")
+    if coverage.regions is None:
+        return coverage
+    regions = []
+    for region in _items(coverage.regions, object, "annotation_coverage"):
+        match region:
+            case (Integral() as a, Integral() as b) if 0 <= int(a) <= int(b) <= length:
+                regions.append((int(a), int(b)))
+            case _:
+                raise RknnError(
+                    f"The regions of {name} must be (start, end) characters within 0 to {length}."
+                )
+    return Coverage(coverage.complete, tuple(regions))
 
 
 def _write(doc: Doc, layer: store.Layer[Any], value: Any) -> None:
@@ -126,9 +152,25 @@ def _write(doc: Doc, layer: store.Layer[Any], value: Any) -> None:
 
 def _expect(value: object, kind: type, attribute: str) -> None:
     if not isinstance(value, kind):
+        raise RknnError(f"Doc._.{attribute} expected {kind.__name__}, not {type(value).__name__}.")
+
+
+def _items(values: Any, kind: type, attribute: str) -> list[Any]:
+    if isinstance(values, Span) or not isinstance(values, Iterable):
         raise RknnError(
-            f"Doc._.{attribute} expected a {kind.__name__} here, and got a {type(value).__name__}."
+            f"Doc._.{attribute} expected a list here, not one {type(values).__name__}. "
+            "Each entity and each cluster is a list of Spans too: [[span], ...]."
         )
+    values = list(values)
+    for value in values:
+        _expect(value, kind, attribute)
+    return values
+
+
+def _probability(score: Any) -> float:
+    if not isinstance(score, Real) or not 0 <= float(score) <= 1:
+        raise RknnError(f"A score is a probability from 0 to 1, not {score!r}.")
+    return float(score)
 
 
 def _offsets(doc: Doc, span: Span, attribute: str) -> Offsets:
@@ -138,49 +180,67 @@ def _offsets(doc: Doc, span: Span, attribute: str) -> Offsets:
     return span.start_char, span.end_char
 
 
-def _entity_record(doc: Doc, text: str, cluster: Entity | Iterable[Span]) -> EntityRecord:
-    if isinstance(cluster, Span):
-        raise RknnError(
-            "Doc._.entity_clusters takes a list of mentions for each entity: "
-            "write [[span], ...], not [span, ...]."
-        )
-    spans = list(cluster.mentions if isinstance(cluster, Entity) else cluster)
+def _all_offsets(doc: Doc, spans: Iterable[Span], attribute: str) -> list[Offsets]:
+    return [_offsets(doc, span, attribute) for span in _items(spans, Span, attribute)]
+
+
+def _entity_record(
+    doc: Doc, text: str, cluster: Entity | Iterable[Span], stored: Sequence[EntityRecord]
+) -> EntityRecord:
+    """An entity that was read from the Doc keeps its offsets, which may lie inside tokens."""
+    given = cluster.mentions if isinstance(cluster, Entity) else cluster
+    spans = _items(given, Span, "entity_clusters")
     if not spans:
         raise RknnError("Each entity in Doc._.entity_clusters needs at least one mention.")
-    mentions = tuple(Mention(*_offsets(doc, s, "entity_clusters"), s.label_) for s in spans)
+    offsets = _all_offsets(doc, spans, "entity_clusters")
+    if isinstance(cluster, Entity) and _is_view(doc, cluster, stored, "entity_clusters"):
+        offsets = [(m.start, m.end) for m in stored[cluster.i].mentions]
+    mentions = tuple(Mention(*at, span.label_) for at, span in zip(offsets, spans))
     if isinstance(cluster, Entity):
         return EntityRecord(mentions, cluster.text, cluster.label, cluster.kb_id)
     return make_entity(text, mentions, next(filter(None, map(span_id, spans)), None))
 
 
-def _place(doc: Doc, entity: Entity, entities: Sequence[EntityRecord]) -> int:
-    if (
-        isinstance(entity, Entity)
-        and entity.i < len(entities)
-        and [_offsets(doc, span, "relations") for span in entity.mentions]
-        == [
-            (span.start_char, span.end_char)
-            for span in (span_at(doc, *mention) for mention in entities[entity.i].mentions)
-        ]
-    ):
-        return entity.i
+def _is_view(doc: Doc, entity: Entity, entities: Sequence[EntityRecord], attribute: str) -> bool:
+    """Whether `entity` shows the record at its place in `entities`."""
+    if not isinstance(entity, Entity) or not 0 <= entity.i < len(entities):
+        return False
+    shown = [span_at(doc, *mention) for mention in entities[entity.i].mentions]
+    return _all_offsets(doc, entity.mentions, attribute) == _all_offsets(doc, shown, attribute)
+
+
+def _owner(doc: Doc, ends: Sequence[Entity], attribute: str) -> tuple[EntityRecord, ...]:
+    """The entities that the ends come from: the Doc's, or those that some relations still hold."""
+    distinct = {id(end): end for end in ends}.values()
+    graphs = filter(None, (layer.read(doc) for layer in store.graph_layers(doc)))
+    for entities in (store.ENTITIES.read(doc) or (), *(graph.entities for graph in graphs)):
+        if all(_is_view(doc, end, entities, attribute) for end in distinct):
+            return entities
     raise RknnError(
-        f"A Relation's ends must be items of doc._.entity_clusters, and {entity!r} is not. "
+        "A Relation's ends must be items of doc._.entity_clusters as it is now. "
         "Assign the clusters first, then take the ends from that attribute."
     )
 
 
 def _repoint(graph: Graph, entities: Sequence[EntityRecord]) -> tuple[Fact, ...] | None:
-    """The graph's facts between those of `entities` that share an id or else a mention."""
-    places: dict[object, int] = {}
+    """The graph's facts between those of `entities` that are equal, or share an id or a mention.
+
+    Entities that look alike stay apart as long as there are enough of them.
+    """
+    places = defaultdict(list)
     for i, entity in enumerate(entities):
         for key in _identities(entity):
-            places.setdefault(key, i)
-    new = [next((places[k] for k in _identities(e) if k in places), -1) for e in graph.entities]
+            places[key].append(i)
+    new: list[int] = []
+    taken = set()
+    for entity in graph.entities:
+        options = next((places[key] for key in _identities(entity) if key in places), [-1])
+        new.append(next((i for i in options if i not in taken), options[0]))
+        taken.add(new[-1])
     facts = tuple(f._replace(head=new[f.head], tail=new[f.tail]) for f in graph.facts)
     return None if any(-1 in fact[:2] for fact in facts) else facts
 
 
 def _identities(entity: EntityRecord) -> list[object]:
     spans = [mention[:2] for mention in entity.mentions]
-    return [*filter(None, [entity.kb_id]), frozenset(spans), *spans]
+    return [entity, *filter(None, [entity.kb_id]), frozenset(spans), *spans]

@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any
 
 from spacy.tokens import Doc, Span
+from spacy.tokens.underscore import Underscore
 
 from ..errors import RknnError
 from . import assign, store, views
@@ -46,7 +47,7 @@ def _view_event_mentions(doc: Doc, mentions: Any) -> list[Span]:
 
 def _view_event_clusters(doc: Doc, clusters: Any) -> list[list[Span]]:
     labels = {(m.start, m.end): m.label for m in store.EVENT_MENTIONS.read(doc) or ()}
-    return [[views.span_at(doc, *at, labels.get(at, "")) for at in c] for c in clusters]
+    return [[views.span_at(doc, a, b, labels.get((a, b), "")) for a, b in c] for c in clusters]
 
 
 def _view_coverage(doc: Doc) -> dict[str, Coverage | None]:
@@ -71,10 +72,10 @@ def register(extension: str = "relations") -> None:
 
 
 def register_relations(extension: str) -> None:
-    if not extension.isidentifier() or extension in (*_FIXED, COVERAGE):
+    if not extension.isidentifier() or extension in (*_FIXED, COVERAGE, *dir(Underscore)):
         raise RknnError(
             f"extension = {extension!r} cannot name the relations. "
-            "Choose a Python identifier that spacy-rknn does not use, such as 'facts'."
+            "Choose a Python identifier that spaCy and spacy-rknn do not use, such as 'facts'."
         )
     remedy = (
         'Give ours another name: nlp.add_pipe("rknn_relations", config={"extension": "facts"}), '

@@ -23,6 +23,7 @@ from .records import (
     Offsets,
     PronounLink,
 )
+from .views import span_at
 
 FORMAT_VERSION = 1
 _PREFIX = "spacy_rknn."
@@ -41,7 +42,7 @@ class Layer(Generic[T]):
     _kind: str = ""
 
     @property
-    def _key(self) -> tuple[str, str, None, None]:
+    def _key(self) -> Any:  # spaCy's types say that every key is a string
         return ("._.", _PREFIX + self._kind + self.name, None, None)
 
     def read(self, doc: Doc) -> T | None:
@@ -89,7 +90,7 @@ class _ClusterLayer(Layer[tuple[tuple[Offsets, ...], ...]]):
         super().write(doc, value, **options)
         for number, cluster in enumerate(value, 1):
             doc.spans[f"{CLUSTER_SPANS_PREFIX}{number}"] = [
-                doc.char_span(*offsets, alignment_mode="expand") for offsets in cluster
+                span_at(doc, *offsets) for offsets in cluster
             ]
 
     def clear(self, doc: Doc) -> None:
