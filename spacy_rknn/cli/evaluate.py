@@ -6,19 +6,22 @@ from contextlib import nullcontext
 from enum import StrEnum
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import typer
+from spacy.language import Language
+from spacy.training import Example
+from tqdm import tqdm
 from wasabi import table
 
 from ..errors import RknnError
 from ..files import replacing
-
-if TYPE_CHECKING:
-    from spacy.language import Language
-    from spacy.training import Example
-
-    from ..scoring.report import Component
+from ..formats.docbin import read_docs
+from ..scoring.facts import NamedTriple
+from ..scoring.relations import seen_facts
+from ..scoring.report import Component, find_components, score_pipeline
+from ..training.corpus import read_examples
+from .loading import load_pipeline
 
 Scores = dict[str, Any]
 
@@ -61,12 +64,6 @@ def evaluate(
     gpu_id: int = typer.Option(-1, help="The GPU to use, or -1 for the CPU."),
 ) -> None:
     """Score a pipeline's relations and events on an annotated corpus."""
-    from tqdm import tqdm
-
-    from ..scoring.report import score_pipeline
-    from ..training.corpus import read_examples
-    from .loading import load_pipeline
-
     _check_output(output, corpus, seen)
     with replacing(output) if output else nullcontext() as scratch:
         nlp = load_pipeline(model, gpu_id)
@@ -76,7 +73,7 @@ def evaluate(
             c.name: _seen_facts(nlp, seen, c.extension) for c in components if seen and c.extension
         }
         usable = [eg for eg in examples if any(c.coverages(eg.reference) for c in components)]
-        progress = partial(tqdm, desc="Evaluating", unit="doc", delay=1, leave=False, disable=None)
+        progress = partial(tqdm, unit="doc", delay=1, disable=None)
         scores = score_pipeline(nlp, usable, components, known, progress)
         if scratch:
             run = {"model": model, "corpus": str(corpus), "documents": len(usable)}
@@ -95,10 +92,8 @@ def _check_output(output: Path | None, *inputs: Path | None) -> None:
 
 
 def _shared_components(
-    nlp: "Language", examples: Sequence["Example"], model: str, corpus: Path
-) -> list["Component"]:
-    from ..scoring.report import find_components
-
+    nlp: Language, examples: Sequence[Example], model: str, corpus: Path
+) -> list[Component]:
     present = find_components(nlp)
     if not present:
         raise RknnError(
@@ -118,10 +113,7 @@ def _shared_components(
     return shared
 
 
-def _seen_facts(nlp: "Language", path: Path, extension: str) -> Any:
-    from ..formats.docbin import read_docs
-    from ..scoring.relations import seen_facts
-
+def _seen_facts(nlp: Language, path: Path, extension: str) -> frozenset[NamedTriple]:
     facts = seen_facts(read_docs(path, nlp.vocab), extension=extension)
     if not facts:
         raise RknnError(f"--seen {path} holds no relations. Give the model's training corpus.")
@@ -137,7 +129,7 @@ def _flatten(by_component: dict[str, Scores]) -> Scores:
 
 
 def _notes(
-    component: "Component", examples: Sequence["Example"], entities: Entities, seen: Path | None
+    component: Component, examples: Sequence[Example], entities: Entities, seen: Path | None
 ) -> Iterator[str]:
     annotated = [found for eg in examples if (found := component.coverages(eg.reference))]
     given = component.extension and entities is Entities.gold

@@ -80,7 +80,7 @@ def blanc(table: Overlap) -> Blanc:
     for (g, p), n in table.shared.items():
         by_gold[g] += n
         by_predicted[p] += n
-    gold, predicted, both = map(_pairs_within, table)
+    gold, predicted, both = (_pairs_within(sizes) for sizes in table)
     all_gold, all_predicted, all_shared = (comb(sizes.total(), 2) for sizes in table)
     neither = all_shared - _pairs_within(by_gold) - _pairs_within(by_predicted) + both
     return Blanc(

@@ -1,6 +1,7 @@
 """Running a whole pipeline over a corpus and collecting its scores."""
 
-from collections.abc import Callable, Iterable, Sequence, Set
+from collections.abc import Callable, Iterable, Mapping, Sequence, Set
+from functools import partial
 from typing import Any, NamedTuple
 
 from spacy.language import Language
@@ -51,30 +52,38 @@ def score_pipeline(
     nlp: Language,
     examples: Sequence[Example],
     components: Sequence[Component],
-    seen: dict[str, Set[NamedTriple]],
-    progress: Callable[[Sequence[Example]], Iterable[Example]] = iter,
+    seen: Mapping[str, Set[NamedTriple]],
+    progress: Callable[..., Iterable[Any]],
 ) -> dict[str, dict[str, Any]]:
     """Annotate the examples' predicted Docs, and return each component's scores by its name.
 
     seen: the training data's facts, by component.
+    progress: like `tqdm`. A pipe that reads the Docs again to score them is offered it too.
     """
     idle = [c.name for c in find_components(nlp) if c not in components]
     docs = nlp.pipe((eg.predicted for eg in examples), batch_size=BATCH_SIZE, disable=idle)
-    examples = [Example(doc, eg.reference) for eg, doc in zip(progress(examples), docs)]
-    return {c.name: _score(nlp, c, examples, seen.get(c.name)) for c in components}
+    pairs = zip(progress(examples, desc="Annotating"), docs)
+    examples = [Example(doc, eg.reference) for eg, doc in pairs]
+    results = {}
+    for name, extension in components:
+        pipe: Any = nlp.get_pipe(name)
+        scores = pipe.score(
+            examples, seen=seen.get(name), progress=partial(progress, desc="Scoring")
+        )
+        results[name] = scores | (
+            _curve(examples, extension) if extension else _intervals(examples)
+        )
+    return results
 
 
-def _score(
-    nlp: Language, component: Component, examples: Sequence[Example], seen: Set[NamedTriple] | None
-) -> dict[str, Any]:
-    pipe: Any = nlp.get_pipe(component.name)
-    scores = pipe.score(examples, seen=seen)
-    if component.extension:
-        curve = calibration_curve(examples, extension=component.extension)
-        return {**scores, "rel_calibration": [part._asdict() for part in curve]}
+def _curve(examples: Sequence[Example], extension: str) -> dict[str, Any]:
+    curve = calibration_curve(examples, extension=extension)
+    return {"rel_calibration": [part._asdict() for part in curve]}
+
+
+def _intervals(examples: Sequence[Example]) -> dict[str, Any]:
     counts = pronoun_counts(examples)
     return {
-        **scores,
         "event_pronoun_f_interval": bootstrap_interval([c.resolution for c in counts]),
         "event_pronoun_detection_f_interval": bootstrap_interval([c.detection for c in counts]),
     }
