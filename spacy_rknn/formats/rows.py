@@ -1,0 +1,99 @@
+"""Streaming the rows of a CSV or TSV file of texts, as spreadsheets and scripts save it."""
+
+import csv
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+
+from ..errors import RknnError
+
+HEADER_WITHIN = 30
+_SEPARATORS = "\t,;|"
+_ONE_COLUMN = "\x1f"
+Row = dict[str, str]
+
+
+def read_rows(
+    lines: Iterable[str | RknnError], name: str, columns: Sequence[str], longest: int
+) -> Iterator[tuple[str, Row | RknnError]]:
+    """Each row's place, and its cells by column or its error. `longest` bounds a cell.
+
+    The header is the first line that names all of `columns`, and it shows the separator.
+    """
+    csv.field_size_limit(max(csv.field_size_limit(), min(longest, 2**31 - 1)))
+    source = _Lines(lines, name)
+    header, separator = _find_header(source, name, columns)
+    padded = f"{separator} " in source.taken[-1]
+    reader = csv.reader(source, delimiter=separator, strict=True, skipinitialspace=padded)
+    while True:
+        source.taken.clear()
+        place = f"{name}, line {source.number + 1}"
+        try:
+            cells = next(reader)
+        except StopIteration:
+            return
+        except RknnError as error:
+            yield place, error
+            continue
+        except csv.Error as error:
+            first = source.keep_first()
+            if separator not in ("\t", _ONE_COLUMN):
+                remedy = 'Put the cell in quotes, and write a quote inside it as "".'
+                yield place, RknnError(f"{place}: the quoting is broken ({error}). {remedy}")
+                continue
+            cells = first.rstrip("\r\n").split(separator)  # such files are often not quoted
+        if not "".join(cells).strip() or [cell.strip() for cell in cells] == header:
+            continue
+        if "".join(cells[len(header) :]).strip():
+            problem = f"{len(cells)} cells under {len(header)} columns"
+            remedy = f"Put a text that holds {separator!r} in quotes."
+            yield place, RknnError(f"{place}: {problem}. {remedy}")
+        else:
+            yield place, dict(zip(header, cells))
+
+
+class _Lines:
+    """Counts lines, and takes back the ones that an unclosed quote swallowed."""
+
+    def __init__(self, lines: Iterable[str | RknnError], name: str) -> None:
+        self._lines, self._name = iter(lines), name
+        self._returned: deque[str] = deque()
+        self.taken: list[str] = []
+        self.number = 0
+
+    def __iter__(self) -> "_Lines":
+        return self
+
+    def __next__(self) -> str:
+        line = self._returned.popleft() if self._returned else next(self._lines)
+        self.number += 1
+        if isinstance(line, RknnError):
+            raise RknnError(f"{self._name}, line {self.number}: {line}")
+        self.taken.append(line)
+        return line
+
+    def keep_first(self) -> str:
+        first, *rest = self.taken
+        self._returned.extendleft(reversed(rest))
+        self.number -= len(rest)
+        return first
+
+
+def _find_header(lines: _Lines, name: str, columns: Sequence[str]) -> tuple[list[str], str]:
+    wanted = {column.casefold() for column in columns}
+    for line in islice(lines, HEADER_WITHIN):
+        for separator in [s for s in _SEPARATORS if s in line] + [_ONE_COLUMN]:
+            cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
+            header = [cell.strip() for cell in cells]
+            found = [cell.casefold() for cell in header if cell.casefold() in wanted]
+            if len(found) > len(set(found)):
+                raise RknnError(
+                    f"{name}, line {lines.number}: a column is named twice. Rename one."
+                )
+            if set(found) == wanted:
+                return header, separator
+    first = next((line.strip()[:100] for line in lines.taken if line.strip()), "")
+    raise RknnError(
+        f"{name} has no header with the column {' and '.join(map(repr, columns))}; it starts with "
+        f"{first!r}. Add a header, or set --text-field and --id-field."
+    )
