@@ -8,5 +8,14 @@ from .annotations.extensions import register
 from .annotations.records import Coverage
 from .annotations.views import Entity, EventPronoun, Relation
 from .errors import RknnError
+from .resolve import resolve_text
 
-__all__ = ["Coverage", "Entity", "EventPronoun", "Relation", "RknnError", "register"]
+__all__ = [
+    "Coverage",
+    "Entity",
+    "EventPronoun",
+    "Relation",
+    "RknnError",
+    "register",
+    "resolve_text",
+]
