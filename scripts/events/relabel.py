@@ -15,7 +15,7 @@ from spacy_rknn.pipeline.events import soft
 def main(
     texts: Path, output: Path, teachers: list[Path], gpu_id: int = -1, part: str = "1/1"
 ) -> None:
-    """TEXTS holds one passage a line, xz-compressed. `--part 2/4` labels the second of each four."""
+    """TEXTS has one passage a line, xz-compressed. `--part 2/4` takes the second of each four."""
     if gpu_id >= 0:
         spacy.require_gpu(gpu_id)
         torch.set_float32_matmul_precision("high")

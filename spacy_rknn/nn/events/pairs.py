@@ -46,7 +46,7 @@ class PairScorer(nn.Module):
 
 
 def _pair_features(text: Text, rows: Tensor, columns: Tensor) -> Tensor:
-    """Signed distance in words, distance in sentences, and likeness, as (n, m, 3) embedding rows."""
+    """Signed distance in words, distance in sentences, and likeness, as (n, m, 3) indices."""
     gap = rows - columns
     distance = (torch.log2(gap.abs() + 1.5) * 3).long().clamp(max=_DISTANCES - 1)
     sentences = (text.sentence[rows] - text.sentence[columns]).abs().clamp(max=_SENTENCES - 1)
