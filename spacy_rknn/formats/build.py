@@ -35,8 +35,10 @@ def build_doc(record: Record, nlp: Language) -> Doc:
     starts = [start for start, _ in tokens]
     columns = _syntax(record.syntax, words, starts) if record.syntax else {}
     if record.sentences and "heads" not in columns:
-        opens = {bisect_left(starts, trim(text, *sentence)[0]) for sentence in record.sentences}
-        columns["sent_starts"] = [i == 0 or i in opens for i in range(len(tokens))]
+        trimmed = sorted(trim(text, *sentence) for sentence in record.sentences)
+        firsts = [bisect_left(starts, start) for start, end in trimmed if start < end]
+        opens = {0, *firsts[1:]}  # white space belongs to the sentence before it, or to the first
+        columns["sent_starts"] = [i in opens for i in range(len(tokens))]
     doc = Doc(
         nlp.vocab,
         words=[text[start:end] for start, end in tokens],

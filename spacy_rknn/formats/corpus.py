@@ -8,16 +8,16 @@ from collections.abc import Iterator
 from importlib import import_module
 from inspect import signature
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+from spacy.tokens import Doc
 
 from ..errors import RknnError
+from .build import blank_pipeline, build_doc
 from .record import Record
 from .report import Report
 from .sources import find_files
 from .tidy import tidy
-
-if TYPE_CHECKING:
-    from spacy.tokens import Doc
 
 FORMATS = (
     "docred",
@@ -43,15 +43,13 @@ def read_corpus(
     incomplete: bool | None = None,
     directed: bool | None = None,
     **options: Any,
-) -> Iterator["Doc"]:
+) -> Iterator[Doc]:
     """The documents in a file or a folder, gzipped or not, with their annotations as gold.
 
     `report` gathers what was kept and skipped. `incomplete` says whether relations that hold may
     be missing from the labels, and `directed` whether they have a direction; None leaves either
     to the format. `options` go to the format's reader.
     """
-    from .build import blank_pipeline, build_doc  # only Docs need spaCy, which is slow to import
-
     nlp = blank_pipeline(lang)
     report = report or Report()
     for record in read_records(Path(path), format, report, incomplete, directed, **options):

@@ -77,13 +77,19 @@ def _record(record: Record, rows: Rows, table: Path | None, report: Report) -> R
             labels.append(cells[5])
     spans = dict(zip(claims, locate(record.text, list(claims.values()), report)))
     clusters = []
+    clustered: set[Offsets] = set()  # a trigger of two types is listed twice
     for where, cells in rows:
         if cells[0].lower() == "@coreference":
             ids = [id.strip() for id in cells[2].split(",")]
             for id in ids:
                 if id not in spans:
                     raise RknnError(f"{where}: no mention has the id {id}. Correct the id.")
-            clusters.append([spans[id] for id in ids])
+            members = {spans[id] for id in ids}
+            report.note(
+                "triggers kept in the first of two clusters", where, len(members & clustered)
+            )
+            clusters.append(sorted(members - clustered))
+            clustered |= members
         elif cells[0].startswith("@"):
             report.skip("event relations", "not coreference", where)
     record.event_mentions = [EventMention(*s, label) for s, label in zip(spans.values(), labels)]
