@@ -9,6 +9,7 @@ from .annotations.records import Coverage
 from .annotations.views import Entity, EventPronoun, Relation
 from .errors import RknnError
 from .resolve import resolve_text
+from .visualize import render
 
 __all__ = [
     "Coverage",
@@ -17,5 +18,6 @@ __all__ = [
     "Relation",
     "RknnError",
     "register",
+    "render",
     "resolve_text",
 ]
