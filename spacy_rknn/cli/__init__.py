@@ -10,6 +10,7 @@ from ..errors import RknnError
 
 COMMANDS: tuple[str, ...] = (
     "convert",
+    "label",
     "evaluate",
 )
 

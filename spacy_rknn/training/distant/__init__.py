@@ -1,0 +1,1 @@
+"""Distant supervision: labelling texts with a table of known facts."""
