@@ -27,6 +27,7 @@ FORMATS = (
     "prodigy",
     "label-studio",
     "doccano",
+    "jsonl",
     "conllu",
     "ecb",
     "tbf",

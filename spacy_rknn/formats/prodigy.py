@@ -59,7 +59,6 @@ def read(path: Path, report: Report, offsets: str | None = None) -> Iterator[Rec
             counts = len(task.spans or ()), len(task.relations or ())
             skip_document(report, f"task {_REFUSALS[task.answer]}", where, *counts)
         elif task.spans is None and task.relations is None:
-            report.note("documents with no annotation", where)
             yield record
         else:
             marks, links = _standoff(task, where, report)

@@ -45,7 +45,10 @@ def tidy(record: Record, report: Report) -> bool:
         state = "complete" if record.coverage_of("relations").complete else "incomplete"
         report.note(f"documents whose relations are marked {state}")
         report.note("undirected relations", count=sum(not f.directed for f in record.facts))
-    report.note("documents with no mention", record.where, record.entities == [])
+    if record.entities is None and record.event_mentions is None:
+        report.note("documents with no annotation", record.where)
+    elif record.event_mentions is None and not record.entities:
+        report.note("documents with no mention", record.where)
     return True
 
 

@@ -119,6 +119,13 @@ DOCCANO = {
     "relations": [{"id": 1, "from_id": 1, "to_id": 2, "type": "founded"}],
 }
 
+RECORD = {
+    "id": 4,
+    "text": TEXT,
+    "entities": [{"mentions": [span]} for span in PRODIGY["spans"]],
+    "relations": [{"head": 0, "tail": 1, "label": "founded"}],
+}
+
 CONLLU = tabs("""
 # newdoc id = mill
 # global.Entity = GRP-etype-infstat
@@ -196,6 +203,7 @@ SAMPLES = {
     "prodigy": {"a.jsonl": jsonl(PRODIGY)},
     "label-studio": {"a.json": json.dumps([LABEL_STUDIO], indent=1)},
     "doccano": {"a.jsonl": jsonl(DOCCANO)},
+    "jsonl": {"a.jsonl": jsonl(RECORD)},
     "conllu": {"a.conllu": CONLLU},
     "ecb": {"a.xml": ECB, "ECBplus_coreference_sentences.csv": ECB_TABLE},
     "tbf": {"a.tbf": TBF, "mill.01.txt": TBF_TEXT},

@@ -10,9 +10,10 @@ from hypothesis import strategies as st
 
 from spacy_rknn import RknnError
 from spacy_rknn.annotations import store
+from spacy_rknn.export import to_json
 from spacy_rknn.formats import FORMATS, read_corpus, sources
 
-from .helpers import BIOC, DOCCANO, SAMPLES, jsonl
+from .helpers import BIOC, DOCCANO, RECORD, SAMPLES, jsonl
 
 every_format = pytest.mark.parametrize("format", FORMATS)
 
@@ -31,6 +32,18 @@ def test_a_bom_crlf_and_blank_lines_change_nothing(format, read):
     clean = gold(read(format))
     assert clean[0][1]
     assert gold(read(format, saved)) == clean
+
+
+@every_format
+def test_our_jsonl_holds_all_that_a_format_does(format, read):
+    docs = read(format)
+    assert gold(read("jsonl", jsonl(*map(to_json, docs)))) == gold(docs)
+
+
+def test_predictions_in_our_jsonl_become_gold(read, report):
+    (doc,) = read("jsonl", RECORD | {"annotation": {"relations": {"predicted": True}}})
+    assert not store.RELATIONS.is_predicted(doc)
+    assert "documents whose predictions were taken as gold" in report.notes
 
 
 @every_format

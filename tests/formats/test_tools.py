@@ -22,7 +22,7 @@ from .helpers import (
 FOUNDED = ("Mira Holt", "founded", "Norvik")
 
 
-@pytest.mark.parametrize("format", ["brat", "prodigy", "label-studio", "doccano"])
+@pytest.mark.parametrize("format", ["brat", "prodigy", "label-studio", "doccano", "jsonl"])
 def test_the_same_annotation_in_each_tool(format, read):
     (doc,) = read(format)
     assert doc.text == TEXT
