@@ -11,7 +11,9 @@ from ..errors import RknnError
 COMMANDS: tuple[str, ...] = (
     "convert",
     "label",
+    "init-config",
     "evaluate",
+    "extract",
 )
 
 
