@@ -7,12 +7,13 @@ from pathlib import Path
 
 import spacy
 import typer
-from labelled import masc_docs, read_masc_labels, written_docs
-from passages import read_masc, unlabelled_passages
 from spacy.tokens import Doc, DocBin
 
 from spacy_rknn.annotations import store
 from spacy_rknn.formats import read_corpus
+
+from .labelled import masc_docs, read_masc_labels, written_docs
+from .passages import read_masc, unlabelled_passages
 
 ASSETS = Path(__file__).parents[2] / "assets"
 NON_COMMERCIAL = ("essay", "fiction", "letter", "podcast", "whow")

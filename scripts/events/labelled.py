@@ -5,12 +5,13 @@ from collections.abc import Iterator
 from itertools import accumulate, repeat
 from pathlib import Path
 
-from passages import Sentences, cut, detokenise
 from spacy.language import Language
 from spacy.tokens import Doc
 
 from spacy_rknn.annotations import store
 from spacy_rknn.annotations.records import Coverage, Offsets, PronounLink
+
+from .passages import Sentences, cut, detokenise
 
 CHUNK_WORDS, CONTEXT_WORDS = 200, 80
 Labels = dict[int, int | None]  # a pronoun's antecedent, or None if it could not be decided

@@ -102,15 +102,15 @@ def _resolve_pronouns(
     heads = torch.tensor([place[0] for _, place, _ in found], dtype=torch.long, device=device)
     sides = network.score_clauses(reading, heads).argmax(2).tolist()
     return [
-        Resolution(pronoun, place, _clause(words, place, *side, pronoun), score)
-        for (pronoun, place, score), side in zip(found, sides)
+        Resolution(pronoun, place, _clause(words, place, left, right, pronoun), score)
+        for (pronoun, place, score), (left, right) in zip(found, sides)
     ]
 
 
 def _clause(words: Words, trigger: Place, left: int, right: int, pronoun: int) -> Place:
     """It holds the trigger, stops before the pronoun, and closes the bracket that it opens."""
     first, end = trigger[0] - left, min(max(trigger[0] + right + 1, trigger[1]), pronoun)
-    tokens = [words.doc[row] for row in words.rows[first : pronoun + 1][: end - first + 1].tolist()]
+    tokens = [words.doc[row] for row in words.rows[first : end + 1].tolist()]
     while end > trigger[1] and tokens[end - first - 1].is_punct:
         end -= 1
     texts = [token.text for token in tokens[: end - first]]

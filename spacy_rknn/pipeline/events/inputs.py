@@ -2,7 +2,7 @@
 
 import numpy as np
 from spacy.parts_of_speech import IDS
-from spacy.strings import get_string_id, hash_string
+from spacy.strings import get_string_id
 from spacy.tokens import Doc
 
 from ...annotations.words import Words
@@ -55,7 +55,7 @@ def is_punctuation(words: Words) -> np.ndarray:
 def coarse_tags(doc: Doc) -> np.ndarray:
     """Each token's place in TAGS. An auxiliary that heads its clause counts as a verb."""
     pos, dep = doc.to_array(["POS", "DEP"]).reshape(-1, 2).T
-    tags = _TAG_PLACES[pos]
+    tags = _TAG_PLACES[pos.astype(np.int64)]
     heads = (dep != 0) & ~np.isin(dep, np.array(_HELPING, np.uint64))
     tags[heads & (tags == TAGS.index("AUX"))] = TAGS.index("VERB")
     return tags
@@ -67,7 +67,7 @@ def _characters(words: Words) -> np.ndarray:
 
 
 def _value(name: str) -> int:
-    return hash_string(name) % (FEATURE_VALUES - 1) + 1 if name else 0
+    return get_string_id(name) % (FEATURE_VALUES - 1) + 1 if name else 0
 
 
 def _tenses(doc: Doc) -> np.ndarray:

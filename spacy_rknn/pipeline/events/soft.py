@@ -19,7 +19,7 @@ from .inputs import EVENT_PRONOUNS, OTHER_PRONOUNS, is_among
 from .targets import SOFT_LINKS, blank_targets, set_anaphors, set_clauses, set_linkable
 
 # Shaped like an extension's key, so that slicing or joining Docs drops it.
-KEY = ("._.", "spacy_rknn.event_probabilities", None, None)
+KEY: Any = ("._.", "spacy_rknn.event_probabilities", None, None)
 _LEVELS = 100
 _CHOICES = {EVENT: 6, ENTITY: 2}
 _CLAUSE_STRIDE = 3  # a clause is kept for every third trigger, and for each likely antecedent

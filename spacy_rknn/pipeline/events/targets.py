@@ -73,7 +73,7 @@ def count_kept(n_words: int, search: Search) -> int:
 
 def set_linkable(targets: Targets, linkable: np.ndarray, search: Search) -> None:
     """`targets.clusters` must be set: pruning keeps every trigger that it names."""
-    named = np.count_nonzero(targets.clusters[linkable])
+    named = int(np.count_nonzero(targets.clusters[linkable]))
     targets.linkable = linkable
     targets.ranks = np.arange(max(count_kept(int(linkable.sum()), search), named))
 

@@ -54,7 +54,7 @@ def fit_calibration(scores: np.ndarray, right: np.ndarray) -> tuple[float, float
     return max(float(weights[0]), 0.05), float(weights[1])
 
 
-def _best_cut(scores: np.ndarray, credit: np.ndarray, n_gold: int) -> float:
+def _best_cut(scores: np.ndarray, credit: np.ndarray, n_gold: float) -> float:
     """The cut with the best mean of detection and resolution F1. `credit` is their sum."""
     kept = scores >= _PRONOUN_CUTS[:, None]
     f = kept @ credit / (kept.sum(1) + n_gold)
