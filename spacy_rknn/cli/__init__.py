@@ -11,6 +11,7 @@ from ..errors import RknnError
 COMMANDS: tuple[str, ...] = (
     "convert",
     "label",
+    "check",
     "init-config",
     "evaluate",
     "extract",
