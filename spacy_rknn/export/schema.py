@@ -16,22 +16,26 @@ class Span(BaseModel):
 
     start: Index
     end: Index
-    text: str | None = Field(None, description="Those characters.")
+    text: str | None = Field(default=None, description="Those characters.")
 
 
 class Mention(Span):
     """One place where the text names an entity."""
 
-    label: str | None = Field(None, description="By default, the entity's.")
+    label: str | None = Field(default=None, description="By default, the entity's.")
 
 
 class Entity(BaseModel):
     """One thing, and every place where the text names it."""
 
-    i: Index | None = Field(None, description="Its place in the list.")
-    text: str | None = Field(None, description="Its best name; by default, the longest mention.")
-    label: str | None = Field(None, description="By default, the commonest among its mentions.")
-    kb_id: str | None = Field(None, description="Its id in a knowledge base.")
+    i: Index | None = Field(default=None, description="Its place in the list.")
+    text: str | None = Field(
+        default=None, description="Its best name; by default, the longest mention."
+    )
+    label: str | None = Field(
+        default=None, description="By default, the commonest among its mentions."
+    )
+    kb_id: str | None = Field(default=None, description="Its id in a knowledge base.")
     mentions: list[Mention] = Field(min_length=1)
 
 
@@ -39,20 +43,22 @@ class Relation(BaseModel):
     """A fact that joins two entities."""
 
     head: Index = Field(description="A place in `entities`.")
-    head_text: str | None = Field(None, description="That entity's name.")
+    head_text: str | None = Field(default=None, description="That entity's name.")
     label: str = Field(min_length=1)
     tail: Index = Field(description="A place in `entities`.")
-    tail_text: str | None = Field(None, description="That entity's name.")
+    tail_text: str | None = Field(default=None, description="That entity's name.")
     directed: StrictBool = True
     score: Score = 1.0
-    evidence: list[Span] = Field([], description="The sentences that support it, if known.")
+    evidence: list[Span] = Field(default=[], description="The sentences that support it, if known.")
 
 
 class EventMention(Span):
     """An event's trigger, or an event pronoun."""
 
     label: str = ""
-    extent: Span | None = Field(None, description="The whole phrase, where a corpus marks it.")
+    extent: Span | None = Field(
+        default=None, description="The whole phrase, where a corpus marks it."
+    )
 
 
 class EventPronoun(BaseModel):
@@ -67,9 +73,13 @@ class EventPronoun(BaseModel):
 class Annotation(BaseModel):
     """Where one field's content came from, and how much it covers."""
 
-    predicted: StrictBool = Field(False, description="By a model; otherwise it was assigned.")
-    complete: StrictBool = Field(True, description="Whether what is absent does not hold.")
-    regions: list[Range] | None = Field(None, description="What was annotated; null for all.")
+    predicted: StrictBool = Field(
+        default=False, description="By a model; otherwise it was assigned."
+    )
+    complete: StrictBool = Field(default=True, description="Whether what is absent does not hold.")
+    regions: list[Range] | None = Field(
+        default=None, description="What was annotated; null for all."
+    )
 
 
 class Document(BaseModel, title="spacy-rknn record"):
@@ -77,17 +87,20 @@ class Document(BaseModel, title="spacy-rknn record"):
 
     version: Literal[1] = 1
     id: str | StrictInt | None = None
-    lang: str | None = Field(None, description="spaCy's code for the language.")
+    lang: str | None = Field(default=None, description="spaCy's code for the language.")
     text: str
     entities: list[Entity] | None = None
     relations: list[Relation] | None = None
     entity_clusters: list[Entity] | None = Field(
-        None, description="Only present if the Doc's entities are not those of its relations."
+        default=None,
+        description="Only present if the Doc's entities are not those of its relations.",
     )
     event_mentions: list[EventMention] | None = None
     event_clusters: list[Annotated[list[Span], Field(min_length=2)]] | None = None
     event_pronouns: list[EventPronoun] | None = None
-    sentences: list[Range] | None = Field(None, description="Present if the Doc has sentences.")
+    sentences: list[Range] | None = Field(
+        default=None, description="Present if the Doc has sentences."
+    )
     annotation: dict[Layer, Annotation] = {}
 
 

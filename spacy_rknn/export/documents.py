@@ -1,0 +1,24 @@
+"""What the exports of relations share: naming documents, and text on one line."""
+
+from collections.abc import Iterable, Iterator
+
+from ..errors import RknnError
+from .json import Json
+
+
+def named_documents(records: Iterable[Json]) -> Iterator[tuple[str, Json]]:
+    """Each record under its id, or under "#1", "#2" and so on by its place if it has none."""
+    number, annotated = 0, False
+    for number, record in enumerate(records, 1):
+        annotated = annotated or record["relations"] is not None
+        name = f"#{number}" if record["id"] is None else str(record["id"])
+        yield name.encode(errors="backslashreplace").decode(), record  # ids may be file names
+    if number and not annotated:
+        raise RknnError(
+            "This export holds relations, and no document was annotated with any. Use a pipeline "
+            "with rknn_relations, or keep events in the jsonl, spacy or html format."
+        )
+
+
+def one_line(text: str) -> str:
+    return " ".join(text.split())
