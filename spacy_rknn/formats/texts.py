@@ -178,7 +178,7 @@ def _opened(path: Path, name: str) -> Iterator[TextIO]:
         source: Any = sys.stdin.buffer if path == STDIN else stack.enter_context(path.open("rb"))
         if plain_name(path) != path.name or (path == STDIN and source.peek(2)[:2] == b"\x1f\x8b"):
             source = stack.enter_context(gzip.open(source))
-        if b"\0" in source.peek(100)[:100]:
+        if source.peek(100)[:100].count(0) > 1:  # UTF-16, or not text at all
             raise RknnError(f"{name} is not UTF-8 text. Save its text as UTF-8.")
         file = io.TextIOWrapper(source, "utf-8-sig", "surrogateescape", newline="")
         stack.callback(file.detach)

@@ -1,0 +1,1 @@
+"""Running a pipeline over a corpus: in chunks, on any number of cores, with a journal."""
