@@ -7,9 +7,9 @@ import numpy as np
 from spacy.tokens import Doc
 from spacy.training import Example
 
-from ...annotations import store
 from ...annotations.records import Coverage, Graph
 from ...annotations.words import split_words
+from ...scoring.facts import gold_layer
 
 
 @dataclass
@@ -22,12 +22,9 @@ class LabelSet:
 
 
 def read_gold(doc: Doc, extension: str) -> tuple[Graph, Coverage] | None:
-    """The Doc's relations under `extension`, or else under the name that corpora use."""
-    for layer in (store.graph_layer(extension), store.RELATIONS):
-        graph, coverage = layer.read(doc), layer.coverage(doc)
-        if graph is not None and coverage is not None:
-            return graph, coverage
-    return None
+    layer = gold_layer(doc, extension)
+    graph, coverage = layer.read(doc), layer.coverage(doc)
+    return None if graph is None or coverage is None else (graph, coverage)
 
 
 def survey_labels(examples: Iterable[Example], extension: str) -> tuple[LabelSet, int]:

@@ -139,7 +139,8 @@ class RelationExtractor(HeadedPipe):
         if self.scorer is None:
             return {}
         examples = [eg for eg in examples if read_gold(eg.reference, self.extension)]
-        given = {**kwargs, "extension": self.extension, "candidates": self._candidates(examples)}
+        candidates = self._candidates(kwargs.get("progress", iter)(examples))
+        given = {**kwargs, "extension": self.extension, "candidates": candidates}
         return self.scorer(examples, **given)
 
     def tune(self, examples: Sequence[Example]) -> None:
@@ -148,8 +149,8 @@ class RelationExtractor(HeadedPipe):
         if best is not None:
             self.cfg["threshold"] = best
 
-    def _candidates(self, examples: Sequence[Example]) -> list[Graph]:
-        return self.predict([eg.predicted for eg in examples], threshold=CANDIDATE_THRESHOLD)
+    def _candidates(self, examples: Iterable[Example]) -> list[Graph]:
+        return self.predict((eg.predicted for eg in examples), threshold=CANDIDATE_THRESHOLD)
 
 
 def _label_set(cfg: dict[str, Any]) -> LabelSet:
