@@ -10,7 +10,7 @@ from pathlib import Path
 from string import Template
 from typing import Any
 
-from spacy.tokens import Doc
+from spacy.tokens import Doc, Span
 
 from ..errors import RknnError
 from ..export.json import Json, to_json
@@ -18,8 +18,8 @@ from ..files import replacing
 from .payload import payload, title
 
 _SCRIPTS = (
-    "dom", "geometry", "place", "route", "model", "text", "links", "viewport", "graph", "lists",
-    "app",
+    "dom", "geometry", "place", "route", "model", "text", "links", "viewport", "shapes", "graph",
+    "lists", "app",
 )  # fmt: skip
 
 
@@ -52,7 +52,8 @@ def write_html(records: Iterable[Json], path: str | Path) -> None:
 
 
 def _each_doc(docs: Any) -> Iterator[Doc]:
-    for doc in [docs] if isinstance(docs, Doc | dict) or not isinstance(docs, Iterable) else docs:
+    single = isinstance(docs, Doc | Span | str | dict) or not isinstance(docs, Iterable)
+    for doc in [docs] if single else docs:
         if not isinstance(doc, Doc):
             raise RknnError(
                 f"render takes a Doc or several Docs, and found {type(doc).__name__}. "

@@ -1,4 +1,13 @@
-// Points are {x, y}. A box is a point at its centre, with a width `w` and a height `h`.
+/** A box about a centre, or a point. One class for all of them keeps the layout's loops fast. */
+class Box {
+  constructor(x, y, w = 0, h = 0, data = null) {
+    this.x = x;
+    this.y = y;
+    this.w = w;
+    this.h = h;
+    this.data = data;
+  }
+}
 
 const clamp = (value, low, high) => Math.max(low, Math.min(high, value));
 const distance = (a, b) => Math.sqrt((a.x - b.x) ** 2 + (a.y - b.y) ** 2);
@@ -30,7 +39,7 @@ const crosses = (a, b, c, d) => side(a, b, c) * side(a, b, d) < 0 && side(c, d, 
 /** The point at `t`, from 0 to 1, on a cubic Bézier curve. */
 function along([a, b, c, d], t) {
   const s = 1 - t, wa = s * s * s, wb = 3 * s * s * t, wc = 3 * s * t * t, wd = t * t * t;
-  return { x: wa * a.x + wb * b.x + wc * c.x + wd * d.x, y: wa * a.y + wb * b.y + wc * c.y + wd * d.y };
+  return new Box(wa * a.x + wb * b.x + wc * c.x + wd * d.x, wa * a.y + wb * b.y + wc * c.y + wd * d.y);
 }
 
 function bounds(boxes) {
@@ -38,5 +47,5 @@ function bounds(boxes) {
   const right = Math.max(...boxes.map((b) => b.x + b.w / 2));
   const top = Math.min(...boxes.map((b) => b.y - b.h / 2));
   const bottom = Math.max(...boxes.map((b) => b.y + b.h / 2));
-  return { x: (left + right) / 2, y: (top + bottom) / 2, w: right - left, h: bottom - top };
+  return new Box((left + right) / 2, (top + bottom) / 2, right - left, bottom - top);
 }

@@ -10,6 +10,9 @@ class GraphView {
   #doc;
 
   constructor(choose) {
+    for (const type of ["pointerover", "pointerout"]) {
+      byId("graph").addEventListener(type, ({ target }) => this.#hover(target, type === "pointerover"));
+    }
     byId("graph").addEventListener("click", ({ target }) => {
       const item = this.#items.get(target.closest("g"));
       if (!this.#viewport.dragged) choose(item ? [item] : []);
@@ -47,6 +50,14 @@ class GraphView {
 
   reveal(item) {
     if (this.#shapes.has(item)) this.#viewport.reveal(this.#shapes.get(item).box);
+  }
+
+  /** Pointing at a label shows which line is its own; pointing at an entity shows all of its. */
+  #hover(target, on) {
+    const item = this.#items.get(target.closest("g"));
+    for (const relation of item?.relations ?? [item]) {
+      this.#shapes.get(relation)?.elements.forEach((element) => element.classList.toggle("hover", on));
+    }
   }
 
   #note(drawn, total) {
@@ -104,48 +115,4 @@ function excerpt(relations, first) {
 function neighbourhood(relations) {
   const ends = new Set(relations.flatMap(({ head, tail }) => [head, tail]));
   return [...new Set([...ends].flatMap((end) => end.relations))].sort((a, b) => b.score - a.score);
-}
-
-const ruler = document.createElement("canvas").getContext("2d");
-
-/** A box around text, which takes two lines if it is longer than `length` and has a space. */
-function boxFor(text, length, font, leading, padX, padY) {
-  const spaces = [...text.matchAll(/ /g)].map((space) => space.index);
-  const offCentre = (at) => Math.abs(at - text.length / 2);
-  const [cut] = text.length > length ? spaces.sort((a, b) => offCentre(a) - offCentre(b)) : [];
-  const lines = (cut ? [text.slice(0, cut), text.slice(cut + 1)] : [text]).map((s) => shorten(s, 26));
-  ruler.font = `${font} ${getComputedStyle(document.body).fontFamily}`;
-  const w = Math.ceil(Math.max(...lines.map((line) => ruler.measureText(line).width))) + 2 * padX;
-  return { x: 0.5, y: 0.5, w, h: lines.length * leading + 2 * padY, lines, leading };
-}
-
-const nodeFor = (entity) => boxFor(entity.text, 14, "600 13px", 15, 10, 7);
-const labelFor = (label) => boxFor(label, 13, "11.5px", 12, 4, 2);
-
-function drawBox(classes, { x, y, w, h, lines, leading }, radius, tooltip) {
-  return svg("g", { class: classes },
-    svg("title", {}, tooltip),
-    svg("rect", { x: x - w / 2, y: y - h / 2, width: w, height: h, rx: radius }),
-    ...lines.map((line, i) => svg("text", { x, y: y + (i - (lines.length - 1) / 2) * leading }, line)));
-}
-
-const drawNode = (entity, box) => tinted(drawBox("node", box, 9, describe(entity)), entity.hue);
-
-function drawLabel({ head, tail, label, directed, score }, box) {
-  const sign = directed ? "\u2192" : "\u2014";
-  return drawBox("label", box, 5, `${head.text} \u2014 ${label} ${sign} ${tail.text} (${score.toFixed(2)})`);
-}
-
-function drawEdge(relation, { points }) {
-  const d = `M${points.map(({ x, y }) => `${x.toFixed(1)} ${y.toFixed(1)}`).join("L")}`;
-  const edge = svg("g", { class: "edge" },
-    svg("path", { class: "reach", d }),
-    svg("path", { class: "line", d, "stroke-width": 0.7 + 0.9 * relation.score }));
-  if (relation.directed) {
-    const [from, tip] = [points.at(-2), points.at(-1)];
-    const angle = (Math.atan2(tip.y - from.y, tip.x - from.x) * 180) / Math.PI;
-    const transform = `translate(${tip.x} ${tip.y}) rotate(${angle})`;
-    edge.append(svg("path", { class: "arrow", d: "M1.5 0L-8 -4L-6 0L-8 4Z", transform }));
-  }
-  return edge;
 }

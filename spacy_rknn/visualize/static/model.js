@@ -23,10 +23,12 @@ function readDocument(data) {
     entity.marks = mentions.map((at) => mark("mention", at, entity, i));
     return entity;
   });
+  const labels = [...new Set(data.relations.map((relation) => relation.label))];
+  const labelHues = new Map(labels.map((label, i) => [label, (255 + 137.5 * i) % 360]));
   const relations = data.relations.map(({ label, directed, score, ...given }) => {
     const head = entities[given.head], tail = entities[given.tail];
     const relation = {
-      kind: "relation", head, tail, label, directed, score,
+      kind: "relation", head, tail, label, directed, score, hue: labelHues.get(label),
       words: `${head.text} ${label} ${tail.text}`,
       evidence: given.evidence.map((at) => mark("evidence", at)),
       get marks() { return [...this.evidence, ...head.marks, ...tail.marks]; },

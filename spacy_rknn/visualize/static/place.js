@@ -1,8 +1,8 @@
 // Where the entities go: simulated annealing from a fixed seed, so one graph gives one picture.
 
-const SWEEPS = 520;
-const ASPECT = 1.25;
-const ROOM = 3.9; // the frame's area over that of the boxes in it
+const SWEEPS = 300;
+const ASPECT = 1.2;
+const ROOM = 4.6; // the frame's area over that of the boxes in it
 
 /** Set `x` and `y` on each node, leaving room for the labels of the edges between them. */
 function placeNodes(nodes, edges) {
@@ -17,8 +17,8 @@ function placeNodes(nodes, edges) {
     node.x = clamp(x, (node.w - width) / 2, (width - node.w) / 2);
     node.y = clamp(y, (node.h - height) / 2, (height - node.h) / 2);
     for (const link of own[i]) {
-      link.x = (link.a.x + link.b.x) / 2;
-      link.y = (link.a.y + link.b.y) / 2;
+      link.box.x = (link.a.x + link.b.x) / 2;
+      link.box.y = (link.a.y + link.b.y) / 2;
     }
   };
   nodes.forEach((_, i) => move(i, (random() - 0.5) * width, (random() - 0.5) * height));
@@ -37,14 +37,14 @@ function placeNodes(nodes, edges) {
   }
 }
 
-/** One link for each pair of entities that edges join. It is also the box around their labels. */
+/** One link for each pair of entities that edges join. Its box holds their labels. */
 function linksOf(edges) {
   const links = [];
   for (const { head, tail, label } of edges.filter((edge) => edge.head !== edge.tail)) {
     let link = links.find(({ a, b }) => joins({ head, tail }, a, b));
-    if (!link) links.push((link = { x: 0.5, y: 0.5, w: 0, h: -6, a: head, b: tail }));
-    link.w = Math.max(link.w, label.w);
-    link.h += label.h + 6;
+    if (!link) links.push((link = { a: head, b: tail, box: new Box(0, 0, 0, -6) }));
+    link.box.w = Math.max(link.box.w, label.w);
+    link.box.h += label.h + 6;
   }
   return links;
 }
@@ -62,22 +62,22 @@ function strain(node, own, nodes, links, limit = Infinity) {
   }
   for (const link of links) {
     if (link.a === node || link.b === node) continue;
-    cost += clash(overlap(node, link, 6), 12) + (pierces(link.a, link.b, node, 6) ? 22 : 0);
+    cost += clash(overlap(node, link.box, 6), 12) + (pierces(link.a, link.b, node, 6) ? 40 : 0);
   }
   for (const link of own) {
     if (cost > limit) break;
-    const { a, b } = link;
-    cost += clash(overlap(link, a, 22), 26) + clash(overlap(link, b, 22), 26);
+    const { a, b, box } = link;
+    cost += clash(overlap(box, a, 22), 26) + clash(overlap(box, b, 22), 26);
     for (const other of nodes) {
       if (other === a || other === b) continue;
-      cost += clash(overlap(link, other, 6), 12) + (pierces(a, b, other, 6) ? 22 : 0);
+      cost += clash(overlap(box, other, 6), 12) + (pierces(a, b, other, 6) ? 40 : 0);
     }
     for (const other of links) {
       if (other === link) continue;
-      cost += clash(overlap(link, other, 5), 8);
+      cost += clash(overlap(box, other.box, 5), 8);
       if (crosses(a, b, other.a, other.b)) cost += 9;
-      if (pierces(a, b, other, 0)) cost += 5;
-      if (pierces(other.a, other.b, link, 0)) cost += 5;
+      if (pierces(a, b, other.box, 0)) cost += 5;
+      if (pierces(other.a, other.b, box, 0)) cost += 5;
     }
   }
   return cost;

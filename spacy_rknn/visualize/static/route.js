@@ -1,6 +1,8 @@
 // Where the edges go: each picks the curve, and the place on it for its label, that is clearest.
 
 const COLLISION = 1e4;
+const CLUTTER = 50; // an edge that costs more is worth spreading the nodes for, while they fit
+const PANE = { w: 980, h: 820 };
 const STEP = 14; // how far the middle of a curve moves for each step of bend
 const STOPS = [0.5, 0.44, 0.56, 0.38, 0.62, 0.31, 0.69, 0.24, 0.76];
 const SPREADS = 30;
@@ -15,15 +17,18 @@ function routeEdges(nodes, edges) {
       worst = Math.max(...edges.map((edge, i) => settle(edge, curves[i], edges)));
     }
     const crowded = nodes.some((a) => nodes.some((b) => a !== b && overlap(a, b, 4)));
-    if (worst < COLLISION && !crowded) return;
+    const { w, h } = bounds([...nodes, ...edges.map((edge) => edge.box)]);
+    const spare = Math.min(1.3, PANE.w / w, PANE.h / h);
+    if (worst < COLLISION && !crowded && (worst < CLUTTER || spare < 1.05)) return;
+    const growth = Math.max(spare, 1.04 + spread / 100);
     for (const node of nodes) {
-      node.x *= 1.04 + spread / 100;
-      node.y *= 1.04 + spread / 100;
+      node.x *= growth;
+      node.y *= growth;
     }
   }
 }
 
-/** An edge's possible curves and label places, each with its cost against the nodes. */
+/** An edge's possible curves and label places, each with its cost against the nodes, cheapest first. */
 function curvesFor(edge, nodes, edges) {
   const { head, tail, label } = edge;
   const siblings = edges.filter((other) => joins(other, head, tail)).length;
@@ -31,25 +36,26 @@ function curvesFor(edge, nodes, edges) {
   return shapes.map(({ curve, cost }) => {
     const points = trace(curve, head, tail), ends = [points[0], points.at(-1)];
     for (const node of nodes) {
-      if (node !== head && node !== tail && touches(points, node, 4)) cost += 90;
+      if (node !== head && node !== tail && touches(points, node, 4)) cost += 200;
     }
     const places = (head === tail ? [0.5] : STOPS).map((t) => {
-      const place = { ...along(curve, t), w: label.w, h: label.h, cost: Math.abs(t - 0.5) * 30 };
-      if (nodes.some((node) => overlap(place, node, 3))) place.cost += COLLISION;
-      if (inside(ends[1], place, 9)) place.cost += COLLISION; // it would hide the arrowhead
-      if (ends.some((end) => inside(end, place, 16))) place.cost += 12;
-      return place;
+      const { x, y } = along(curve, t), place = new Box(x, y, label.w, label.h);
+      let price = Math.abs(t - 0.5) * 30;
+      if (nodes.some((node) => overlap(place, node, 3))) price += COLLISION;
+      if (inside(ends[1], place, 9)) price += COLLISION; // it would hide the arrowhead
+      if (ends.some((end) => inside(end, place, 16))) price += 12;
+      return { place, price };
     });
     return { points, cost, places, middle: along(curve, 0.5), box: bounds(points) };
-  });
+  }).sort((a, b) => a.cost - b.cost);
 }
 
 function arcs(a, b, siblings) {
   const length = distance(a, b) || 1, nx = (a.y - b.y) / length, ny = (b.x - a.x) / length;
-  const most = 4 + 2 * (siblings - 1);
+  const most = 7 + 2 * (siblings - 1);
   return Array.from({ length: 2 * most + 1 }, (_, i) => {
     const bend = i - most, out = (bend * STEP * 4) / 3;
-    const at = (t) => ({ x: a.x + (b.x - a.x) * t + nx * out, y: a.y + (b.y - a.y) * t + ny * out });
+    const at = (t) => new Box(a.x + (b.x - a.x) * t + nx * out, a.y + (b.y - a.y) * t + ny * out);
     return { curve: [a, at(0.27), at(0.73), b], cost: 1.5 * Math.abs(bend) + 0.6 * bend * bend };
   });
 }
@@ -59,9 +65,9 @@ function loops(node, label, siblings) {
   for (let size = 0; size < siblings + 2; size++) {
     for (const up of [-1, 1]) {
       for (const lean of [0, -1, 1]) {
-        const y = node.y + up * (72 + 34 * size), x = node.x + lean * (label.w / 2 + 30);
-        const half = 60 + label.w / 2 + 30 * size;
-        const curve = [node, { x: x - half, y }, { x: x + half, y }, node];
+        const y = node.y + up * (node.h / 2 + 66 + 34 * size), x = node.x + lean * (label.w / 2 + 30);
+        const half = 50 + label.w + 30 * size;
+        const curve = [node, new Box(x - half, y), new Box(x + half, y), node];
         shapes.push({ curve, cost: 8 * size + 5 * Math.abs(lean) });
       }
     }
@@ -81,10 +87,7 @@ function trace(curve, head, tail, count = 20) {
     return beyond;
   };
   const first = leave(head, 0), last = leave(tail, 1);
-  return Array.from({ length: count + 1 }, (_, i) => {
-    const { x, y } = along(curve, first + ((last - first) * i) / count);
-    return { x, y, w: 0, h: 0 };
-  });
+  return Array.from({ length: count + 1 }, (_, i) => along(curve, first + ((last - first) * i) / count));
 }
 
 function touches(points, box, gap) {
@@ -97,21 +100,21 @@ function touches(points, box, gap) {
 /** Move an edge to its cheapest curve and label place, given the others. Returns that cost. */
 function settle(edge, curves, edges) {
   const others = edges.filter((other) => other !== edge && other.points);
+  const siblings = others.filter((other) => joins(other, edge.head, edge.tail));
   let best = Infinity;
-  for (const { points, cost, places, middle, box } of curves.toSorted((a, b) => a.cost - b.cost)) {
+  for (const { points, cost, places, middle, box } of curves) {
     if (cost >= best) break;
     let shared = cost;
+    if (siblings.some((other) => distance(middle, other.middle) < 1.5 * STEP)) shared += COLLISION;
     const tip = points.at(-1);
     for (const other of others) {
-      if (joins(other, edge.head, edge.tail) && distance(middle, other.middle) < 1.5 * STEP) {
-        shared += COLLISION;
-      }
+      if (shared >= best) break;
       if (overlap(box, other.label, 2) && touches(points, other.label, 2)) shared += 24;
       if (inside(tip, other.label, 6)) shared += 60;
       if (distance(tip, other.points.at(-1)) < 8 || distance(tip, other.points[0]) < 6) shared += 8;
     }
-    for (const place of places) {
-      let total = shared + place.cost;
+    for (const { place, price } of places) {
+      let total = shared + price;
       for (const other of others) {
         if (total >= best) break;
         if (overlap(place, other.label, 3)) total += COLLISION;

@@ -60,9 +60,10 @@ class TextView {
   }
 
   light(item) {
-    for (const element of this.#lit) element.classList.remove("lit");
+    for (const element of this.#lit) element.classList.remove("lit", "evidence");
     this.#lit = item?.marks.flatMap((mark) => mark.elements) ?? [];
     for (const element of this.#lit) element.classList.add("lit");
+    for (const mark of item?.evidence ?? []) mark.elements.forEach((e) => e.classList.add("evidence"));
     byId("text").classList.toggle("selecting", Boolean(item));
   }
 

@@ -1,6 +1,6 @@
 // Moving and zooming the graph, by pointer and by keyboard.
 
-const LARGEST_FIT = 1.2;
+const LARGEST_FIT = 1.3;
 
 class Viewport {
   #content = { x: 0, y: 0, w: 1, h: 1 };
