@@ -2,7 +2,7 @@
 
 `encoder.json` and `embeddings.safetensors` hold what the components share. Each component has
 `NAME.json` and `NAME.safetensors`. The encoder's large matrices are int8 with one scale per row,
-and the rest is half precision.
+and the rest is half precision. `graph.msgpack` is the encoder's architecture for ONNX Runtime.
 """
 
 from collections.abc import Iterator
@@ -11,17 +11,18 @@ from pathlib import Path
 from typing import Any
 
 import srsly
-import torch
 from safetensors import SafetensorError, safe_open
-from safetensors.torch import save_file
+from safetensors.torch import save
 from torch import Tensor
 
 from ..errors import RknnError
+from ..nn.int8 import expand_all, quantise
+from .runtime import Graph
 from .shim import NetworkShim, Spec
 
 FOLDER = Path(__file__).parent.parent / "weights"
 ENCODER_PREFIX = "bundled:"
-_SCALE = ".scale"
+_GRAPH = "graph.msgpack"
 _SMALLEST_QUANTISED = 10_000
 
 
@@ -41,16 +42,26 @@ def read_description(name: str) -> dict[str, Any]:
 
 
 def read_head(name: str) -> dict[str, Tensor]:
-    return _read_tensors(f"{name}.safetensors", "head.")
+    return expand_all(_read_tensors(f"{name}.safetensors", "head."))
 
 
 def read_encoder(name: str) -> tuple[Spec, dict[str, Tensor]]:
+    """The spec, and the weights as they are stored."""
     state = _read_tensors(f"{name}.safetensors", "encoder.")
     return read_description("encoder"), state | _read_tensors("embeddings.safetensors", "encoder.")
 
 
+def read_graph(architecture: str) -> Graph | None:
+    """The bundled graph, if it is for that architecture."""
+    if not (FOLDER / _GRAPH).exists():
+        return None
+    with _reading(_GRAPH) as path:
+        graph = Graph(**srsly.read_msgpack(path))  # type: ignore[arg-type]
+    return graph if graph.architecture == architecture else None
+
+
 def write_bundle(
-    folder: Path, name: str, cfg: dict[str, Any], encoder: NetworkShim, head: NetworkShim
+    folder: Path, name: str, cfg: dict[str, Any], encoder: Any, head: NetworkShim
 ) -> None:
     """Write one component. Its encoder's frozen embeddings replace the shared ones."""
     frozen = {key for key, p in encoder.network.named_parameters() if not p.requires_grad}
@@ -59,10 +70,12 @@ def write_bundle(
     for key, value in encoder.state().items():
         (shared if key in frozen else own).update(_quantise(f"encoder.{key}", value))
     folder.mkdir(parents=True, exist_ok=True)
-    save_file(shared, folder / "embeddings.safetensors")
-    save_file(own, folder / f"{name}.safetensors")
+    (folder / "embeddings.safetensors").write_bytes(save(shared))
+    (folder / f"{name}.safetensors").write_bytes(save(own))
     srsly.write_json(folder / "encoder.json", encoder.spec)
     srsly.write_json(folder / f"{name}.json", {"cfg": cfg, "spec": head.spec})
+    if graph := encoder.graph():
+        srsly.write_msgpack(folder / _GRAPH, graph._asdict())
 
 
 def _halve(value: Tensor) -> Tensor:
@@ -72,19 +85,13 @@ def _halve(value: Tensor) -> Tensor:
 def _quantise(key: str, value: Tensor) -> dict[str, Tensor]:
     if value.dim() != 2 or value.numel() < _SMALLEST_QUANTISED or "position" in key:
         return {key: _halve(value)}
-    scale = value.abs().amax(dim=1, keepdim=True).clamp(min=1e-12) / 127
-    return {key: (value / scale).round().to(torch.int8), key + _SCALE: scale}
+    return quantise(key, value)
 
 
 def _read_tensors(filename: str, prefix: str) -> dict[str, Tensor]:
     with _reading(filename) as path, safe_open(path, "pt") as file:
         keys = [key for key in file.keys() if key.startswith(prefix)]  # noqa: SIM118
-        stored = {key.removeprefix(prefix): file.get_tensor(key) for key in keys}
-    return {
-        key: value * stored[key + _SCALE] if value.dtype == torch.int8 else value
-        for key, value in stored.items()
-        if not (key.endswith(_SCALE) and key.removesuffix(_SCALE) in stored)
-    }
+        return {key.removeprefix(prefix): file.get_tensor(key).clone() for key in keys}
 
 
 @contextmanager

@@ -17,8 +17,8 @@ from ..annotations.words import N_SHAPES
 from ..errors import RknnError
 from ..nn.encoder import PieceEncoder
 from . import bundle
-from .pieces import PieceCutter
-from .shim import NetworkShim, Spec
+from .encoder_shim import EncoderShim
+from .shim import Spec
 
 
 @registry.architectures("spacy-rknn.Encoder.v1")
@@ -29,10 +29,12 @@ def build_encoder(
     freeze_embeddings: bool = True,
     learn_rate_scale: float = 0.15,
     mixed_precision: bool = True,
+    int8: bool = True,
 ) -> Model[list[Doc], list[Floats2d]]:
     """`name` is "bundled:relations", "bundled:events", or a Hugging Face model or folder.
 
-    It is read only by `initialize`; a saved pipeline holds the whole encoder.
+    It is read only by `initialize`; a saved pipeline holds the whole encoder. `int8` applies
+    to prediction on a CPU, and `mixed_precision` to training on a GPU.
     """
     if not 0 <= overlap <= window // 2 or window < 16:
         raise RknnError(
@@ -41,7 +43,7 @@ def build_encoder(
         )
     shim = EncoderShim(_build, learn_rate_scale=learn_rate_scale, mixed_precision=mixed_precision)
     shim.source, shim.freeze_embeddings = name, freeze_embeddings
-    shim.window, shim.overlap = window, overlap
+    shim.window, shim.overlap, shim.int8 = window, overlap, int8
     return Model(
         "rknn_encoder",
         _forward,
@@ -50,19 +52,6 @@ def build_encoder(
         dims={"nO": None},
         attrs={"dropout_rate": 0.0},
     )
-
-
-class EncoderShim(NetworkShim):
-    source: str
-    freeze_embeddings: bool
-    window: int
-    overlap: int
-    cutter: PieceCutter
-
-    def adopt(self, spec: Spec, network: Any) -> None:
-        network.embeddings.requires_grad_(not self.freeze_embeddings)
-        self.cutter = PieceCutter(spec["tokenizer"])
-        super().adopt(spec, network)
 
 
 def encoder_source(tok2vec: Model) -> str | None:
@@ -83,14 +72,14 @@ def _init(model: Model, X: list[Doc] | None = None, Y: object = None) -> None:
         shim.create(*bundle.read_encoder(name))
     else:
         shim.adopt(*_download(shim.source))
-    model.set_dim("nO", shim.network.width)
+    model.set_dim("nO", shim.width)
 
 
 def _forward(
     model: Model, docs: list[Doc], is_train: bool
 ) -> tuple[list[Floats2d], Callable[[list[Floats2d]], list[Doc]]]:
     shim: Any = model.shims[0]
-    if shim.network is None:
+    if not shim.has_weights:
         raise RknnError(f"The encoder '{shim.source}' has no weights yet. Call nlp.initialize().")
     window = min(shim.window, shim.spec["max_length"])
     pieces = shim.tensors(shim.cutter(docs, window, min(shim.overlap, window // 2)))
@@ -122,7 +111,10 @@ def _download(name: str) -> tuple[Spec, PieceEncoder]:
     from transformers import AutoModel, AutoTokenizer
 
     try:
-        tokenizer, transformer = AutoTokenizer.from_pretrained(name), AutoModel.from_pretrained(name)
+        tokenizer, transformer = (
+            AutoTokenizer.from_pretrained(name),
+            AutoModel.from_pretrained(name),
+        )
         tokenizer_json = tokenizer.backend_tokenizer.to_str()
     except (OSError, ValueError, AttributeError) as error:
         raise RknnError(

@@ -1,7 +1,5 @@
 """Holding a PyTorch network in a Thinc model."""
 
-import multiprocessing
-import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import fields, is_dataclass, replace
@@ -15,10 +13,10 @@ from thinc.api import Optimizer, PyTorchShim, get_torch_default_device, torch2xp
 from thinc.types import ArgsKwargs
 from torch import Tensor, nn
 
+from .threads import limit_threads_in_workers
+
 T = TypeVar("T")
 Spec = dict[str, Any]
-
-_IMPORTING_PROCESS = os.getpid()
 
 
 class NetworkShim(PyTorchShim):
@@ -49,6 +47,10 @@ class NetworkShim(PyTorchShim):
         return self._model
 
     @property
+    def has_weights(self) -> bool:
+        return self._model is not None
+
+    @property
     def spec(self) -> Spec:
         return self.cfg
 
@@ -57,7 +59,7 @@ class NetworkShim(PyTorchShim):
         return self._device
 
     def create(self, spec: Spec, state: dict[str, Tensor] | None = None) -> None:
-        _limit_threads_in_workers()
+        limit_threads_in_workers()
         network = self._build(spec)
         if state is not None:
             network.load_state_dict(state)
@@ -85,8 +87,8 @@ class NetworkShim(PyTorchShim):
     @contextmanager
     def inference(self) -> Iterator[Any]:
         """The network, without dropout or gradients and in full precision."""
-        _limit_threads_in_workers()
-        if self._model.training:
+        limit_threads_in_workers()
+        if self.network.training:
             self._model.eval()
         with torch.no_grad():
             yield self._model
@@ -98,7 +100,7 @@ class NetworkShim(PyTorchShim):
     def set_dropout(self, rate: float) -> None:
         if rate != self._dropout:
             self._dropout = rate
-            for module in self._model.modules():
+            for module in self.network.modules():
                 if isinstance(module, nn.Dropout):
                     module.p = rate
 
@@ -107,7 +109,7 @@ class NetworkShim(PyTorchShim):
 
         Mixed precision is bfloat16, which needs no loss scaling, on GPUs that have it.
         """
-        if not self._model.training:
+        if not self.network.training:
             self._model.train()
         half = self._mixed_precision and self._device.type == "cuda"
         half = half and torch.cuda.is_bf16_supported(including_emulation=False)
@@ -149,22 +151,17 @@ class NetworkShim(PyTorchShim):
         return {key: value.to("cpu", copy=True).contiguous() for key, value in state.items()}
 
     def to_bytes(self) -> bytes:
-        state = None if self._model is None else safetensors.torch.save(self.state())
-        return srsly.msgpack_dumps({"spec": srsly.json_dumps(self.cfg), "state": state})
+        return srsly.msgpack_dumps(self._saved())
 
     def from_bytes(self, bytes_data: bytes) -> "NetworkShim":
-        saved: Any = srsly.msgpack_loads(bytes_data)
+        self._restore(srsly.msgpack_loads(bytes_data))  # type: ignore[arg-type]
+        return self
+
+    def _saved(self) -> dict[str, Any]:
+        state = safetensors.torch.save(self.state()) if self.has_weights else None
+        return {"spec": srsly.json_dumps(self.cfg), "state": state}
+
+    def _restore(self, saved: dict[str, Any]) -> None:
         if saved["state"] is not None:
             spec: Any = srsly.json_loads(saved["spec"])
             self.create(spec, safetensors.torch.load(saved["state"]))
-        return self
-
-
-def _limit_threads_in_workers() -> None:
-    """A forked process hangs if it uses the thread pool that its parent started.
-
-    Spawned workers do not hang, but would fight each other for the cores.
-    """
-    in_worker = os.getpid() != _IMPORTING_PROCESS or multiprocessing.parent_process() is not None
-    if in_worker and torch.get_num_threads() != 1:
-        torch.set_num_threads(1)

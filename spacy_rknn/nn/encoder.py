@@ -1,5 +1,6 @@
 """A pretrained transformer that reads windows of word pieces and gives one vector per token."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import torch
@@ -16,9 +17,27 @@ class Pieces:
     tokens: Tensor  # (windows, length) the token that takes this piece, or n_tokens for none
     n_tokens: int
 
+    def split(self, size: int) -> list["Pieces"]:
+        """Batches of `size` windows, each with no more padding than it needs."""
+        lengths = self.mask.sum(1).tolist()
+        batches = []
+        for i in range(0, len(lengths), size):
+            part = slice(i, i + size), slice(max(lengths[i : i + size]))
+            tables = self.ids[part], self.shapes[part], self.mask[part], self.tokens[part]
+            batches.append(Pieces(*tables, self.n_tokens))
+        return batches
+
+    def token_means(self, readings: Iterable[tuple[Tensor, "Pieces"]], width: int) -> Tensor:
+        """(n_tokens, width) from each batch's vectors. A token without pieces is zero."""
+        sums = torch.zeros(self.n_tokens + 1, width, device=self.ids.device)
+        for vectors, batch in readings:
+            sums.index_add_(0, batch.tokens.flatten(), vectors.flatten(0, 1).float())
+        counts = torch.bincount(self.tokens.flatten(), minlength=len(sums)).clamp(min=1)
+        return sums.div_(counts[:, None])[:-1]
+
 
 class PieceEncoder(nn.Module):
-    """`transformer` is a Hugging Face encoder. A token is the mean of its pieces, or zero."""
+    """`transformer` is a Hugging Face encoder."""
 
     def __init__(self, transformer: nn.Module, n_shapes: int) -> None:
         super().__init__()
@@ -40,21 +59,9 @@ class PieceEncoder(nn.Module):
         return self.transformer(inputs_embeds=inputs, attention_mask=mask).last_hidden_state
 
     def forward(self, pieces: Pieces) -> Tensor:
-        """Returns (n_tokens, width)."""
-        sums = torch.zeros(pieces.n_tokens + 1, self.width, device=pieces.ids.device)
-        for rows, length in self._passes(pieces):
-            ids, shapes, mask, tokens = (
-                x[rows, :length] for x in (pieces.ids, pieces.shapes, pieces.mask, pieces.tokens)
-            )
-            vectors = self.read(ids, shapes, mask if len(ids) > 1 else None)
-            sums.index_add_(0, tokens.flatten(), vectors.flatten(0, 1).float())
-        counts = torch.bincount(pieces.tokens.flatten(), minlength=len(sums)).clamp(min=1)
-        return (sums / counts[:, None])[:-1]
-
-    def _passes(self, pieces: Pieces) -> list[tuple[slice, int]]:
-        """A CPU gains nothing from batches, so there each window runs alone and unpadded."""
-        lengths = pieces.mask.sum(1).tolist()
-        step = 64 if pieces.ids.is_cuda else 1
-        return [
-            (slice(i, i + step), max(lengths[i : i + step])) for i in range(0, len(lengths), step)
-        ]
+        """Returns (n_tokens, width). A CPU gains nothing from batches, so it makes none."""
+        readings = (
+            (self.read(batch.ids, batch.shapes, batch.mask if len(batch.ids) > 1 else None), batch)
+            for batch in pieces.split(64 if pieces.ids.is_cuda else 1)
+        )
+        return pieces.token_means(readings, self.width)

@@ -22,6 +22,7 @@ from ..models import bundle
 from ..models.encoder import encoder_source
 from ..models.headed import HeadedModel, HeadShim, Lesson
 from ..models.shim import Spec
+from ..models.threads import spread
 from .cache import TargetCache
 from .tokens import with_plain_tokens
 
@@ -114,8 +115,10 @@ class HeadedPipe(TrainablePipe):
         self.require_weights()
         if not self.cfg["trained"]:
             raise self._untrained_error()
+        if self.head.device.type == "cpu":
+            return list(spread(lambda job: job(), (self._job(doc, options) for doc in docs)))
         results = []
-        for batch in minibatch(docs, GPU_BATCH if self.head.device.type == "cuda" else 1):
+        for batch in minibatch(docs, GPU_BATCH):
             readings = [self.read(doc) for doc in batch]
             for doc, words, vectors in zip(batch, readings, self._encode(readings)):
                 with self.head.inference():
@@ -221,6 +224,22 @@ class HeadedPipe(TrainablePipe):
     def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> Self:
         with self._loading(str(path)):
             return super().from_disk(path, exclude=exclude)
+
+    def _job(self, doc: Doc, options: dict[str, Any]) -> Callable[[], Any]:
+        """What is left of one Doc's prediction once all that may write to the Vocab is done.
+
+        Only our own encoder is known to be safe on another thread.
+        """
+        words = self.read(doc)
+        pending = self._encode([words])
+        if encoder_source(self.model.get_ref("tok2vec")) is None:
+            pending = iter(list(pending))
+
+        def finish() -> Any:
+            with self.head.inference():
+                return self.predict_words(doc, words, next(pending), **options)
+
+        return finish
 
     def _encode(self, readings: Sequence[Words]) -> Iterator[Tensor]:
         docs = [words.doc for words in readings if len(words)]
