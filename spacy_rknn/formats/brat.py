@@ -1,16 +1,17 @@
 """brat standoff: a `.ann` file beside each `.txt` file."""
 
 import re
+from codecs import BOM_UTF8
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import combinations
 from pathlib import Path
 
 from ..errors import RknnError
-from .offsets import Claim
+from .offsets import AFTER_BOM, Claim, fits
 from .record import Record
 from .report import Report
-from .sources import find_above, find_beside, read_lines, read_text, stem
+from .sources import find_above, find_beside, read_bytes, read_lines, read_text, stem
 from .standoff import Link, Mark, annotate, is_linked
 
 SUFFIXES = (".ann",)
@@ -72,7 +73,10 @@ def read(path: Path, report: Report) -> Iterator[Record]:
             same.append((key, f"concept {concept}"))
     groups = _groups(same)
     grouped = [mark._replace(group=groups.get(key)) for key, mark in marks.items()]
-    yield annotate(Record(str(annotations), read_text(source), stem(path)), grouped, links, report)
+    record = Record(str(annotations), read_text(source), stem(path))
+    claims = [mark.claim for mark in grouped]
+    bom = read_bytes(source).startswith(BOM_UTF8) and fits(record.text, claims, AFTER_BOM)
+    yield annotate(record, grouped, links, report, AFTER_BOM if bom else None)
 
 
 def _parse(path: Path, report: Report) -> Lines:

@@ -74,6 +74,7 @@ def read_records(
         option = min(unknown).replace("_", "-")
         raise RknnError(f"The {format} format has no option --{option}. Leave it out.")
     for file in find_files(path, module.SUFFIXES):
+        before = report.totals()["documents"]
         for record in module.read(file, report, **options):
             if incomplete is not None:
                 coverage = record.coverage_of("relations")
@@ -82,3 +83,4 @@ def read_records(
                 record.facts = [fact._replace(directed=directed) for fact in record.facts]
             if tidy(record, report):
                 yield record
+        report.note("files with no document", str(file), report.totals()["documents"] == before)

@@ -17,6 +17,7 @@ from .xmltree import attribute, place, read_xml
 
 SUFFIXES = (".xml",)
 SENTENCES_FILE = "ECBplus_coreference_sentences.csv"
+_COLUMNS = ("topic", "file", "sentencenumber")
 
 T = TypeVar("T")
 
@@ -40,7 +41,7 @@ def read(path: Path, report: Report, sentences: Path | str | None = None) -> Ite
             "validated. Put it beside or above the input, or give its path as --sentences."
         )
     status = table.stat()
-    validated = _validated(table, (status.st_mtime_ns, status.st_size)).get(name, set())
+    validated = _validated(table, (status.st_mtime_ns, status.st_size)).get(name.lower(), set())
     regions = tuple(cover(row) for n, row in zip(rows, joined.rows) if n in validated)
     coverage = Coverage(regions=regions)
     record.coverage = {"event_mentions": coverage, "event_clusters": coverage}
@@ -56,14 +57,21 @@ def read(path: Path, report: Report, sentences: Path | str | None = None) -> Ite
 def _validated(path: Path, version: object) -> dict[str, set[str]]:
     """Each document's validated sentence numbers."""
     table = defaultdict(set)
+    header: list[str] = []
     for where, line in read_lines(path):
-        row = [cell.strip(' "') for cell in re.split("[,;\t]", line)]
-        if len(row) >= 3 and row[0].isdecimal() and row[1] and row[2].isdecimal():
-            table[f"{int(row[0])}_{row[1].lower()}"].add(str(int(row[2])))
-        elif table and any(row):
-            raise RknnError(f"{where}: expected a topic, a file and a sentence. Correct the row.")
+        cells = [cell.strip(' "') for cell in re.split("[,;\t]", line.lower())]
+        names = [re.sub("[^a-z]", "", cell) for cell in cells]
+        if set(_COLUMNS) <= set(names):
+            header = names
+        elif header and any(cells):
+            topic, file, sentence = (dict(zip(header, cells)).get(name, "") for name in _COLUMNS)
+            if not re.fullmatch(r"\d+,\w+,\d+", f"{topic},{file},{sentence}"):
+                raise RknnError(f"{where}: expected a row such as 1,10ecbplus,3. Correct it.")
+            table[f"{topic}_{file}"].add(sentence)
     if not table:
-        raise RknnError(f"{path} has no rows of Topic, File and Sentence Number. Check the file.")
+        raise RknnError(
+            f"{path} has no rows under a header of Topic, File and Sentence Number. Check the file."
+        )
     return table
 
 

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import AliasChoices, Field
+from pydantic import AliasChoices, Field, StringConstraints
 
 from ..errors import RknnError
 from .offsets import Claim
@@ -27,7 +27,7 @@ class _Span(Schema):
 
 
 class _Result(Schema):
-    type: str
+    type: Annotated[str, StringConstraints(strip_whitespace=True, to_lower=True)]
     id: str | None = None
     to_name: str | None = None
     value: Any = None

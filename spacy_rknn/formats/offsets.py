@@ -22,8 +22,8 @@ COUNTINGS = (
     "lf-as-two",
     "utf-16+lf-as-two",
     "utf-8",
-    "after-bom",
 )
+AFTER_BOM = "after-bom"  # only for a reader that saw a byte order mark
 _SHOWN_BY_THE_TEXT = COUNTINGS[:4]  # these differ only after an emoji or a CRLF
 _SHIFTING = re.compile("[\n\U00010000-\U0010ffff]")
 _INSIDE_WORD = re.compile(r"(?<=\w)\w")
@@ -43,7 +43,7 @@ def locate(
     text: str, claims: Sequence[Claim], report: Report, counting: str | None = None
 ) -> list[Offsets]:
     """Each claim's characters, from its first piece to its last. One counting must fit them all."""
-    if counting is not None and counting not in COUNTINGS:
+    if counting not in (None, AFTER_BOM, *COUNTINGS):
         raise RknnError(f"Offsets cannot count '{counting}'. Choose from {', '.join(COUNTINGS)}.")
     name = counting or _choose(text, claims)
     reading = _reading(text, claims, name)
@@ -67,12 +67,13 @@ def locate(
     return [cover(pieces) for pieces in reading]
 
 
+def fits(text: str, claims: Sequence[Claim], counting: str = "characters") -> bool:
+    return not any(_misfits(text, claims, _reading(text, claims, counting)))
+
+
 def _choose(text: str, claims: Sequence[Claim]) -> str:
     if any(claim.quote for claim in claims):
-        fitting = (
-            c for c in COUNTINGS if not any(_misfits(text, claims, _reading(text, claims, c)))
-        )
-        return next(fitting, "characters")
+        return next((name for name in COUNTINGS if fits(text, claims, name)), "characters")
     return _choose_by_words(text, claims) if _SHIFTING.search(text) else "characters"
 
 
@@ -85,11 +86,11 @@ def _choose_by_words(text: str, claims: Sequence[Claim]) -> str:
     whole = [name for reading, name in names.items() if _whole_words(text, reading)]
     if len(whole) == 1:
         return whole[0]
-    if len(names) == 1:
+    if not any(fits(text, claims, name) for name in list(names.values())[1:]):
         folded = _reading(text, claims, "lf-as-two")
         if not _whole_words(text, folded):
             return "characters"
-        names[folded] = "lf-as-two"
+        names = {given: "characters", folded: "lf-as-two"}
     other = list(names)[1]
     claim = next(claim for claim, a, b in zip(claims, given, other) if a != b)
     raise RknnError(
@@ -102,7 +103,7 @@ def _reading(text: str, claims: Sequence[Claim], counting: str) -> Reading:
     """The claims in characters. An offset that is at no character's edge becomes -1."""
     if counting == "characters":
         return tuple(claim.pieces for claim in claims)
-    edges = accumulate(_widths(text, counting), initial=int(counting == "after-bom"))
+    edges = accumulate(_widths(text, counting), initial=int(counting == AFTER_BOM))
     places = {edge: i for i, edge in enumerate(edges)}
     return tuple(
         tuple((places.get(start, -1), places.get(end, -1)) for start, end in claim.pieces)

@@ -6,7 +6,7 @@ from itertools import groupby
 from pathlib import Path
 
 from ..errors import RknnError
-from .offsets import Claim
+from .offsets import Claim, fits
 from .record import Record
 from .report import Report
 from .sources import read_lines
@@ -62,4 +62,8 @@ def _document(lines: list[tuple[str, str]], report: Report) -> Record:
                 f"{where}: this line is for document {own}, but follows the title of {id}. Move "
                 "it, or correct its id."
             )
-    return annotate(Record(lines[0][0], " ".join(passages), id), marks, links, report)
+    # White space after the title may have been counted, or may have been added since.
+    texts = [" ".join(passages), " ".join(map(str.rstrip, passages))]
+    claims = [mark.claim for mark in marks]
+    text = next((text for text in texts if fits(text, claims)), texts[0])
+    return annotate(Record(lines[0][0], text, id), marks, links, report)

@@ -24,7 +24,8 @@ def parse(schema: type[M], data: Any, where: str, format: str) -> M:
         fault = error.errors()[0]
         field = "".join(f"[{p}]" if isinstance(p, int) else f".{p}" for p in fault["loc"])
         cause = "Input should be an object" if fault["type"] == "model_type" else fault["msg"]
-        place = f"{where}, field {field.lstrip('.')}" if field else where
+        nested = ", field " in where or not field
+        place = where + field if nested else f"{where}, field {field.lstrip('.')}"
         raise RknnError(f"{place}: {cause}. Correct it, or check that it is {format}.") from error
 
 

@@ -1,7 +1,9 @@
 """TAC KBP's TBF: event nuggets and their coreference, apart from the source texts."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cache
+from itertools import chain
 from pathlib import Path
 
 from ..annotations.records import EventMention, Offsets
@@ -9,11 +11,11 @@ from ..errors import RknnError
 from .offsets import Claim, locate
 from .record import Record
 from .report import Report
-from .sources import find_files, plain_name, read_lines, read_text
+from .sources import find_beside, find_files, plain_name, read_lines, read_text
 
 SUFFIXES = (".tbf",)
-_TEXT_ENDING = re.compile(r"(\.cmp|\.mpdf)?(\.txt|\.xml|\.sgm)?$")
-_TABLE_ENDING = re.compile(r"(\.txt)?\.tab$")
+_TEXT_ENDINGS = (".txt", ".xml", ".cmp.txt", ".mpdf.xml", ".sgm", "")
+_TABLE_ENDINGS = (".tab", ".txt.tab")
 _CHARACTERS = re.compile(r"\d{1,12},\d{1,12}(;\d{1,12},\d{1,12})*")
 
 Rows = list[tuple[str, list[str]]]
@@ -22,20 +24,22 @@ Rows = list[tuple[str, list[str]]]
 def read(path: Path, report: Report, texts: Path | str | None = None) -> Iterator[Record]:
     """`texts` is the folder of source texts and token tables; by default, the file's own."""
     folder = Path(texts) if texts else path.parent
-    files = find_files(folder, ("",))
-    sources = {_TEXT_ENDING.sub("", plain_name(file), count=1): file for file in files}
-    tables = {
-        _TABLE_ENDING.sub("", name): file
-        for file in files
-        if (name := plain_name(file)).endswith(".tab")
-    }
+    index = cache(lambda: {plain_name(file): file for file in find_files(folder, ("",))})
+
+    def find(id: str, endings: Sequence[str]) -> Path | None:
+        names = [Path(id + ending).name for ending in endings]
+        beside = (find_beside(folder / name, name) for name in names)
+        return next(filter(None, chain(beside, (index().get(name) for name in names))), None)
+
     for where, id, rows in _documents(path):
-        if id not in sources:
+        if (source := find(id, _TEXT_ENDINGS)) is None:
             raise RknnError(
                 f"{where}: TBF holds no text, and there is no {id}.txt or {id}.xml under {folder}. "
                 "Give the folder of source texts as --texts."
             )
-        yield _record(Record(where, read_text(sources[id]), id), rows, tables.get(id), report)
+        spans = (cells[3] for _, cells in rows if len(cells) > 3)
+        table = None if all(map(_CHARACTERS.fullmatch, spans)) else find(id, _TABLE_ENDINGS)
+        yield _record(Record(where, read_text(source), id), rows, table, report)
 
 
 def _documents(path: Path) -> Iterator[tuple[str, str, Rows]]:

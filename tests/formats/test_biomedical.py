@@ -65,6 +65,12 @@ def test_shared_nested_and_unlinked_mentions_and_a_relation_to_itself(read, repo
     }
 
 
+@pytest.mark.parametrize("start", [5, 6])
+def test_a_space_after_the_title_may_have_been_counted(start, read):
+    (doc,) = read("pubtator", f"1|t|Gout \n1|a|Zorin\n1\t{start}\t{start + 5}\tZorin\tChemical")
+    assert entities(doc) == [["Zorin"]]
+
+
 def test_documents_need_no_blank_line_between_them(read):
     docs = read("pubtator", PUBTATOR + PUBTATOR.replace("71", "72"))
     assert [doc.user_data["id"] for doc in docs] == ["71", "72"]

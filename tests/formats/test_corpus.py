@@ -104,6 +104,11 @@ def test_blank_documents_are_counted(read, report):
     assert report.totals()["documents"] == (2, 1, 1)
 
 
+def test_an_empty_file_is_named(read, report, tmp_path):
+    assert read("doccano", "") == []
+    assert report.notes["files with no document"] == [str(tmp_path / "a.jsonl")]
+
+
 def test_broken_json_names_its_line(read):
     with pytest.raises(RknnError, match=r"a\.jsonl, line 2, column \d+: this is not JSON"):
         read("doccano", jsonl(DOCCANO) + '{"text": }')

@@ -5,7 +5,19 @@ import pytest
 from spacy_rknn import RknnError
 from spacy_rknn.annotations import store
 
-from .helpers import CONLLU, ECB, ECB_TABLE, MAVEN, TBF, clusters, entities, events, skipped, tabs
+from .helpers import (
+    CONLLU,
+    ECB,
+    ECB_TABLE,
+    MAVEN,
+    TBF,
+    TBF_TEXT,
+    clusters,
+    entities,
+    events,
+    skipped,
+    tabs,
+)
 
 
 def test_conllu_text_and_syntax(read):
@@ -106,9 +118,12 @@ def test_ecb_keeps_the_validated_sentences(read, report):
 
 
 def test_the_ecb_table_by_option_and_as_a_spreadsheet_saves_it(read, tmp_path):
-    table = "Validated;;\r\n\r\n" + ECB_TABLE.replace(",", ";").replace("3;1ecbplus;2\n", ";;\n")
+    table = 'Validated;;\r\n\r\nsentence number;FILE;Topic\r\n1;"1ecbplus";3\r\n;;\r\n'
     (doc,) = read("ecb", files={"mine.csv": table}, sentences=tmp_path / "mine.csv")
     assert events(doc) == ["Fire", "broke out"]
+    with pytest.raises(RknnError, match=r"bad\.csv, line 2"):
+        bad = {"bad.csv": ECB_TABLE.replace("3,", "n/a,", 1)}
+        read("ecb", files=bad, sentences=tmp_path / "bad.csv")
     with pytest.raises(RknnError, match=r"cannot find .*gone\.csv"):
         read("ecb", sentences=tmp_path / "gone.csv")
 
@@ -140,6 +155,13 @@ def test_tbf_by_characters_or_tokens(span, read, report):
     assert clusters(doc) == [["shut the mill down", "closure"]]
     assert doc._.event_pronouns is None
     assert skipped(report) == {("event relations", "not coreference"): 1}
+
+
+def test_tbf_texts_in_another_folder(read, tmp_path):
+    (tmp_path / "source" / "news").mkdir(parents=True)
+    files = {"source/news/far.xml": TBF_TEXT}
+    (doc,) = read("tbf", TBF.replace("mill.01", "far"), files, texts=tmp_path / "source")
+    assert doc.text == TBF_TEXT
 
 
 def test_a_trigger_tagged_twice_lies_in_one_cluster(read):

@@ -13,7 +13,6 @@ LENGTHS = {
     "utf-8": lambda text: len(text.encode()),
     "crlf-as-one": lambda text: len(text.replace("\r\n", "\n")),
     "lf-as-two": lambda text: len(text.replace("\r\n", "\n").replace("\n", "\r\n")),
-    "after-bom": lambda text: len(text) + 1,
 }
 
 
@@ -77,6 +76,19 @@ def test_ambiguous_offsets_need_the_option(text, span, counting, found, read):
 def test_part_of_a_word_after_a_line_break_is_kept(read):
     (doc,) = read("doccano", {"text": "Hi\nantiviral", "label": [[7, 12, "X"]]})
     assert entities(doc) == [["viral"]]
+
+
+@pytest.mark.parametrize("span", ["0 9", "1 10"])
+def test_a_byte_order_mark_may_have_been_counted(span, read):
+    (doc,) = read("brat", f"T1\tPER {span}\tMira Holt", {"a.txt": "\ufeff" + TEXT})
+    assert (doc.text, entities(doc)) == (TEXT, [["Mira Holt"]])
+
+
+def test_offsets_that_no_counting_explains(read):
+    with pytest.raises(RknnError, match="hold 'ira Holt ', not 'Mira Holt'"):
+        read("brat", "T1\tPER 1 10\tMira Holt")
+    with pytest.raises(RknnError, match="not a range"):
+        read("doccano", {"text": "😀 Mira", "label": [[3, 30, "PER"]]})
 
 
 def test_an_unknown_counting(read):
