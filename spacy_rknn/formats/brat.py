@@ -69,7 +69,7 @@ def read(path: Path, report: Report) -> Iterator[Record]:
     for where, (_, target, concept) in lines["N"]:
         key = mention(target, where)
         if is_linked(concept.rpartition(":")[2]):
-            marks[key] = marks[key]._replace(concept=marks[key].concept or concept)
+            marks[key] = marks[key]._replace(kb_id=marks[key].kb_id or concept)
             same.append((key, f"concept {concept}"))
     groups = _groups(same)
     grouped = [mark._replace(group=groups.get(key)) for key, mark in marks.items()]

@@ -65,7 +65,7 @@ def _validated(path: Path, version: object) -> dict[str, set[str]]:
             header = names
         elif header and any(cells):
             topic, file, sentence = (dict(zip(header, cells)).get(name, "") for name in _COLUMNS)
-            if not re.fullmatch(r"\d+,\w+,\d+", f"{topic},{file},{sentence}"):
+            if not re.fullmatch(r"\d+,\w+,\d+", f"{topic},{file},{sentence}", re.ASCII):
                 raise RknnError(f"{where}: expected a row such as 1,10ecbplus,3. Correct it.")
             table[f"{topic}_{file}"].add(sentence)
     if not table:

@@ -73,7 +73,7 @@ def _standoff(task: _Task, where: str, report: Report) -> tuple[list[Mark], list
     def add(span: _Span, at: str) -> None:
         key, place = str(len(marks)), (span.start, span.end)
         claim = Claim(at, (place,), span.text or _quote(span, task.tokens))
-        marks.append(Mark(claim, span.label, key, span.kb_id))
+        marks.append(Mark(claim, span.label, key, kb_id=span.kb_id or ""))
         keys.setdefault((place, span.label), key)
         keys.setdefault((place, None), key)
 

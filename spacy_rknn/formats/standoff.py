@@ -24,6 +24,7 @@ class Mark(NamedTuple):
     key: str | None = None  # what links call it
     concept: str | None = None  # as the file has it: perhaps several ids
     group: str | None = None
+    kb_id: str = ""  # in place of `concept`, for a format whose field holds exactly one id
 
 
 class Link(NamedTuple):
@@ -53,7 +54,7 @@ def annotate(
     for mark, span in zip(marks, spans):
         report.note(f"mentions labelled {UNLABELLED_MENTION}", mark.claim.where, not mark.label)
         mention = Mention(*span, mark.label or UNLABELLED_MENTION)
-        ids = split_ids(mark.concept or "", named)
+        ids = [mark.kb_id] if is_linked(mark.kb_id) else split_ids(mark.concept or "", named)
         groups: Sequence[object] = [(mark.group,)] if mark.group else ids or [mention]
         report.note("mentions with several ids, put in each entity", count=len(groups) > 1)
         report.kept["mentions"] -= len(groups) - 1  # its copies are one mention

@@ -53,8 +53,8 @@ T3 | PER 5 9 | Holt
 T4 | ORG 18 24;28 34 | Norvik Tallow
 T5 | Start 10 17 | founded
 * | Equiv T1 T3
-N1 | Reference T2 Firms:8 | Norvik
-N2 | Reference T4 Firms:8 | Norvik
+N1 | Reference T2 Firms:8,_A1 | Norvik
+N2 | Reference T4 Firms:8,_A1 | Norvik
 E1 | Start:T5 Agent:T1
 A1 | Sure E1
 #1 | AnnotatorNotes T1 | check
@@ -62,7 +62,7 @@ R2 | agent Arg2:T3 Arg1:E1
 """)
     (doc,) = read("brat", BRAT + more)
     assert entities(doc) == [["Mira Holt", "Holt"], ["Norvik", "Norvik in Tallow"], ["founded"]]
-    assert [entity.kb_id for entity in doc._.entity_clusters] == [None, "Firms:8", None]
+    assert [entity.kb_id for entity in doc._.entity_clusters] == [None, "Firms:8,_A1", None]
     assert triples(doc)[1] == ("founded", "agent", "Mira Holt")
     assert {kind for kind, _ in report.skipped} == {"events", "attributes", "notes"}
 
@@ -111,6 +111,12 @@ def test_a_prodigy_relation_to_a_token_with_no_label(relation, read):
     (doc,) = read("prodigy", task)
     assert triples(doc) == [("Mira", "did", "left")]
     assert [entity.label for entity in doc._.entity_clusters] == ["PER", "ENTITY"]
+
+
+def test_prodigy_spans_with_one_kb_id_are_one_entity(read):
+    spans = [span | {"kb_id": "Norvik,_Inc."} for span in PRODIGY["spans"]]
+    (doc,) = read("prodigy", {"text": TEXT, "spans": spans})
+    assert [(e.kb_id, len(e.mentions)) for e in doc._.entity_clusters] == [("Norvik,_Inc.", 2)]
 
 
 def test_prodigy_tokens_vouch_for_a_span(read):
