@@ -31,7 +31,7 @@ class Page(str):
         # <div> is there because IPython.display.HTML warns of markup that is only a frame.
         return (
             f'<div><iframe sandbox="allow-scripts" title="spacy-rknn" srcdoc="{html.escape(self)}" '
-            'style="width:100%;height:820px;border:1px solid #8884;border-radius:8px;'
+            'style="width:100%;height:900px;border:1px solid #8884;border-radius:8px;'
             'box-sizing:border-box"></iframe></div>'
         )
 

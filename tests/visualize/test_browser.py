@@ -2,8 +2,9 @@
 
 import pytest
 from selenium.webdriver import ActionChains, Keys
+from selenium.webdriver.support.wait import WebDriverWait
 
-from spacy_rknn import render
+from spacy_rknn import EventPronoun, render
 from tests.visualize.samples import MARKUP, annotated, marked_up, nlp, story, tangle
 
 pytestmark = pytest.mark.slow
@@ -125,6 +126,7 @@ def test_pages_in_one_notebook_leave_each_other_alone(tab):
     lit = []
     for frame in range(2):
         tab.browser.switch_to.frame(frame)
+        WebDriverWait(tab.browser, 30).until(lambda _: tab.drawn(".label"))
         if frame == 0:
             tab.find(".label", "founded").click()
         lit.append((len(tab.drawn(".label")), tab.drawn(".label.lit")))
@@ -135,6 +137,7 @@ def test_pages_in_one_notebook_leave_each_other_alone(tab):
 def test_every_relation_of_a_long_document_can_be_reached(tab):
     doc = tangle(300, 900)
     tab.show(doc)
+    assert tab.texts("#text") == [doc.text] and len(tab.texts("#text .lazy")) > 1
     assert len(tab.drawn(".node")) <= 36 and "of 900 relations drawn" in tab.texts("#note")[0]
     tab.find(".more").click()
     assert len(tab.texts(".row")) == 400
@@ -145,3 +148,13 @@ def test_every_relation_of_a_long_document_can_be_reached(tab):
     [frame] = tab.each("#scroller", "e.getBoundingClientRect().toJSON()")
     top = tab.each("#text .evidence", "e.getBoundingClientRect().top")[0]
     assert frame["top"] <= top < frame["bottom"]
+
+
+def test_a_pronoun_at_the_end_of_a_long_text_gets_its_arrow_once_in_sight(tab):
+    doc = nlp("Nothing much happened. " * 2000 + "The plant closed. This hurt.")
+    doc._.event_pronouns = [EventPronoun(doc[-3:-2], doc[-5:-4], doc[-7:-4])]
+    tab.show(doc)
+    assert tab.texts("#links path") == []
+    tab.find(".row", "The plant closed").click()
+    WebDriverWait(tab.browser, 30).until(lambda _: tab.texts("#links .lit"))
+    assert tab.texts("mark.lit") == ["closed", "This"]

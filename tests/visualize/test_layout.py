@@ -29,9 +29,9 @@ def assert_clear(tab):
 
 
 @pytest.mark.parametrize("hubs", [False, True])
-@pytest.mark.parametrize("seed", range(3))
-def test_thirty_entities_and_sixty_relations_are_legible(tab, seed, hubs):
-    tab.show(tangle(30, 60, seed, hubs))
+@pytest.mark.parametrize("seed, width", [(0, 1440), (1, 1440), (2, 1000)])
+def test_thirty_entities_and_sixty_relations_are_legible(tab, seed, width, hubs):
+    tab.show(tangle(30, 60, seed, hubs), width)
     assert (len(tab.drawn(".node")), len(tab.drawn(".label"))) == (30, 60)
     assert_clear(tab)
     sizes = "parseFloat(getComputedStyle(e).fontSize) * e.getScreenCTM().a"
@@ -79,6 +79,6 @@ def test_a_document_always_gets_the_same_layout(tab):
     doc = tangle(12, 20)
     tab.show(doc)
     alone = tab.each("#graph :is(rect, path)", "e.outerHTML")
-    tab.show([story(), doc], width=900)
+    tab.show([story(), doc], width=1400)
     tab.find("#next").click()
     assert alone and tab.each("#graph :is(rect, path)", "e.outerHTML") == alone

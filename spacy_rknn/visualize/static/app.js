@@ -3,8 +3,8 @@
 const BINS = 20;
 const blocks = document.querySelectorAll("script.document");
 const titles = [...document.querySelectorAll("script.title")].map((block) => JSON.parse(block.text));
-const textView = new TextView((items) => choose(items, [graphView, listView]));
-const graphView = new GraphView((items) => choose(items, [textView, listView]));
+const textView = new TextView((items) => choose(items, [graphView, listView]), updateLinks);
+const graphView = new GraphView((items) => choose(items, [textView, listView]), update);
 const listView = new ListView((items) => choose(items, [textView, graphView]));
 const threshold = () => byId("threshold").valueAsNumber;
 let doc, selected;
@@ -49,7 +49,7 @@ function updateLinks() {
   for (const element of doc.pronouns.flatMap((event) => event.marks.flatMap((mark) => mark.elements))) {
     element.classList.toggle("cut", !live.has(element));
   }
-  drawLinks(kept, selected);
+  drawLinks(kept.filter((event) => event.marks.some((mark) => textView.isNear(mark))), selected);
 }
 
 function drawHistogram() {

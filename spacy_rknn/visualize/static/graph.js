@@ -2,14 +2,23 @@
 
 const MOST_NODES = 36;
 const MOST_EDGES = 72;
+// The layout is made for whichever of these is most like the window's, so resizing seldom moves it.
+const PANES = [{ w: 980, h: 820 }, { w: 940, h: 630 }, { w: 1020, h: 560 }];
 
 class GraphView {
   #viewport = new Viewport(byId("graph"));
   #items = new WeakMap();
   #shapes = new Map();
   #doc;
+  #pane;
 
-  constructor(choose) {
+  /** `redrawn` is called when a change of the window's shape has redrawn the graph. */
+  constructor(choose, redrawn) {
+    new ResizeObserver(() => {
+      if (nearestPane() === this.#pane) return;
+      this.#draw([...this.#shapes.keys()].filter((item) => item.kind === "relation"));
+      redrawn();
+    }).observe(byId("picture"));
     for (const type of ["pointerover", "pointerout"]) {
       byId("graph").addEventListener(type, ({ target }) => this.#hover(target, type === "pointerover"));
     }
@@ -75,8 +84,9 @@ class GraphView {
     const edges = relations.map((relation) => ({
       head: node(relation.head), tail: node(relation.tail), label: labelFor(relation.label),
     }));
-    placeNodes([...nodes.values()], edges);
-    routeEdges([...nodes.values()], edges);
+    this.#pane = nearestPane();
+    placeNodes([...nodes.values()], edges, this.#pane);
+    routeEdges([...nodes.values()], edges, this.#pane);
     this.#shapes = new Map();
     relations.forEach((relation, i) => {
       const elements = [drawEdge(relation, edges[i]), drawLabel(relation, edges[i].label)];
@@ -88,6 +98,12 @@ class GraphView {
     byId("graph").replaceChildren(...layer(0), ...layer(1));
     if (edges.length) this.#viewport.fit(bounds([...nodes.values(), ...edges.flatMap((e) => [e.label, e.box])]));
   }
+}
+
+function nearestPane() {
+  const { clientWidth, clientHeight } = byId("picture");
+  const misfit = ({ w, h }) => Math.abs(w / h - clientWidth / (clientHeight || 1));
+  return PANES.reduce((best, pane) => (misfit(pane) < misfit(best) ? pane : best));
 }
 
 /** All the relations if they fit. Else `first`, then a part that grows along the best relations. */

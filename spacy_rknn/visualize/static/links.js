@@ -11,10 +11,10 @@ function drawLinks(pronouns, selected) {
       x: box.left + box.width / 2 - origin.left, top: box.top - origin.top, bottom: box.bottom - origin.top,
     };
   };
-  const arrows = pronouns.flatMap((event, i) => {
+  const arrows = pronouns.flatMap((event) => {
     const from = place(event.pronoun, 0), to = place(event.trigger, -1);
     if (!from || !to) return [];
-    const points = corners(from, to, 20 - 4 * (i % LANES)), tip = points.at(-1);
+    const points = corners(from, to, 20 - 4 * (event.lane % LANES)), tip = points.at(-1);
     const back = 4 * Math.sign(points.at(-2).y - tip.y);
     return svg("path", {
       class: event === selected ? "lit" : selected ? "dim" : "",

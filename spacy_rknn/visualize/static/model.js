@@ -36,8 +36,8 @@ function readDocument(data) {
     for (const end of new Set([head, tail])) end.relations.push(relation);
     return relation;
   });
-  const pronouns = data.pronouns.map(({ score, ...at }) => {
-    const event = { kind: "event", score, names: [words(at.pronoun), words(at.clause)] };
+  const pronouns = data.pronouns.map(({ score, ...at }, lane) => {
+    const event = { kind: "event", score, lane, names: [words(at.pronoun), words(at.clause)] };
     event.pronoun = mark("pronoun", at.pronoun, event);
     event.trigger = mark("trigger", at.antecedent, event);
     event.marks = [event.pronoun, event.trigger, mark("clause", at.clause)];

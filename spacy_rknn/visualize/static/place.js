@@ -1,14 +1,15 @@
 // Where the entities go: simulated annealing from a fixed seed, so one graph gives one picture.
 
 const SWEEPS = 300;
-const ASPECT = 1.2;
+const SMALLEST_FRAME = 560 * 460;
 const ROOM = 4.6; // the frame's area over that of the boxes in it
 
 /** Set `x` and `y` on each node, leaving room for the labels of the edges between them. */
-function placeNodes(nodes, edges) {
+function placeNodes(nodes, edges, pane) {
+  const aspect = pane.w / pane.h;
   const links = linksOf(edges);
   const area = [...nodes, ...edges.map((edge) => edge.label)].reduce((sum, b) => sum + b.w * b.h, 0);
-  const width = Math.max(560, Math.sqrt(area * ROOM * ASPECT)), height = width / ASPECT;
+  const width = Math.sqrt(Math.max(area * ROOM, SMALLEST_FRAME) * aspect), height = width / aspect;
   let seed = 1;
   const random = () => (seed = (seed * 48271) % 2147483647) / 2147483647;
   const own = nodes.map((node) => links.filter((link) => link.a === node || link.b === node));
@@ -54,7 +55,7 @@ const joins = ({ head, tail }, a, b) => (head === a && tail === b) || (head === 
 /** How much a node and its links spoil the picture. Counting stops at `limit`. */
 function strain(node, own, nodes, links, limit = Infinity) {
   const clash = (depth, weight) => (depth ? weight * (1 + depth / 12) : 0);
-  let cost = (node.x ** 2 + (node.y * ASPECT) ** 2) / 60000;
+  let cost = (node.x ** 2 + node.y ** 2) / 50000;
   for (const link of own) cost += (distance(link.a, link.b) - 120) ** 2 / 2200;
   for (const other of nodes) {
     if (other === node) continue;

@@ -2,13 +2,12 @@
 
 const COLLISION = 1e4;
 const CLUTTER = 50; // an edge that costs more is worth spreading the nodes for, while they fit
-const PANE = { w: 980, h: 820 };
 const STEP = 14; // how far the middle of a curve moves for each step of bend
 const STOPS = [0.5, 0.44, 0.56, 0.38, 0.62, 0.31, 0.69, 0.24, 0.76];
 const SPREADS = 30;
 
 /** Give each edge `points` and its label a place. The nodes spread until nothing collides. */
-function routeEdges(nodes, edges) {
+function routeEdges(nodes, edges, pane) {
   for (let spread = 0; spread < SPREADS; spread++) {
     for (const edge of edges) edge.points = null;
     const curves = edges.map((edge) => curvesFor(edge, nodes, edges));
@@ -18,7 +17,7 @@ function routeEdges(nodes, edges) {
     }
     const crowded = nodes.some((a) => nodes.some((b) => a !== b && overlap(a, b, 4)));
     const { w, h } = bounds([...nodes, ...edges.map((edge) => edge.box)]);
-    const spare = Math.min(1.3, PANE.w / w, PANE.h / h);
+    const spare = Math.min(1.3, pane.w / w, pane.h / h);
     if (worst < COLLISION && !crowded && (worst < CLUTTER || spare < 1.05)) return;
     const growth = Math.max(spare, 1.04 + spread / 100);
     for (const node of nodes) {

@@ -1,13 +1,22 @@
 // The text, cut wherever a mark starts or ends, so that marks may nest and overlap freely.
 
 const CLICKABLE = ["pronoun", "mention", "trigger"];
+const LONG_TEXT = 20000; // past this many characters, only the blocks in sight are laid out
+// A block ends at a blank line. A very long one ends at a line, a sentence or a word, or anywhere.
+const BLOCK = /[^]{0,6000}?\n\s*\n|[^]{1,6000}$|[^]{3000,6000}(?:\n|[.!?]\s|\u3002)|[^]{3000,6000}\s|[^]{1,6000}/gu;
 
 class TextView {
   #items = new WeakMap();
   #lit = [];
+  #near = new Set();
+  #watcher;
 
-  /** `choose` is called with the items under a click, innermost first. */
-  constructor(choose) {
+  /** `choose` gets the items under a click, innermost first. `moved` hears of blocks in sight. */
+  constructor(choose, moved) {
+    this.#watcher = new IntersectionObserver((entries) => {
+      for (const entry of entries) this.#near[entry.isIntersecting ? "add" : "delete"](entry.target);
+      moved();
+    }, { root: byId("scroller"), rootMargin: "200px" });
     byId("text").addEventListener("click", ({ target }) => {
       if (getSelection().isCollapsed) choose(this.#items.get(target) ?? []);
     });
@@ -15,13 +24,15 @@ class TextView {
 
   show({ text, lang, marks, hues }) {
     const starting = Map.groupBy(marks, (mark) => mark.start);
-    const breaks = new Set([...text.matchAll(/\n\s*\n/g)].map((gap) => gap.index + gap[0].length));
-    const cuts = new Set([0, text.length, ...breaks, ...marks.flatMap((m) => [m.start, m.end])]);
-    const page = new DocumentFragment();
+    const blocks = new Map([...text.matchAll(BLOCK)].map((block) => [block.index, block[0].length]));
+    const cuts = new Set([text.length, ...blocks.keys(), ...marks.flatMap((m) => [m.start, m.end])]);
+    const page = new DocumentFragment(), long = text.length > LONG_TEXT;
+    this.#watcher.disconnect();
+    this.#near.clear();
     let open = [], paragraph;
     Uint32Array.from(cuts).sort().forEach((start, i, all) => {
       if (start === text.length) return;
-      if (!paragraph || breaks.has(start)) page.append((paragraph = fill(html("p"), { dir: "auto" }, [])));
+      if (blocks.has(start)) page.append((paragraph = this.#block(blocks.get(start), long)));
       open = [...open, ...(starting.get(start) ?? [])].filter((mark) => mark.end > start);
       paragraph.append(this.#piece(text, start, all[i + 1], open));
     });
@@ -33,6 +44,21 @@ class TextView {
       ...(marks.some((m) => m.role === "trigger") ? [html("span", "key event", "event")] : []),
     );
     byId("legend").hidden = !byId("legend").children.length;
+  }
+
+  #block(length, lazy) {
+    const block = fill(html("p", lazy ? "lazy" : ""), { dir: "auto" }, []);
+    if (lazy) {
+      block.style.containIntrinsicHeight = `auto ${2.2 * Math.ceil(length / 55)}em`;
+      this.#watcher.observe(block);
+    }
+    return block;
+  }
+
+  /** Whether a mark can be measured without laying out text that is far from sight. */
+  isNear(mark) {
+    const block = mark.elements[0]?.closest(".lazy");
+    return !block || this.#near.has(block);
   }
 
   /** The outer element carries evidence and clauses, and the inner one mentions and events. */
