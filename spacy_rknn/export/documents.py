@@ -1,4 +1,4 @@
-"""What the exports of relations share: naming documents, and text on one line."""
+"""What the exports share: naming documents, and text on one line."""
 
 from collections.abc import Iterable, Iterator
 
@@ -12,12 +12,17 @@ def named_documents(records: Iterable[Json]) -> Iterator[tuple[str, Json]]:
     for number, record in enumerate(records, 1):
         annotated = annotated or record["relations"] is not None
         name = f"#{number}" if record["id"] is None else str(record["id"])
-        yield name.encode(errors="backslashreplace").decode(), record  # ids may be file names
+        yield encodable(name), record
     if number and not annotated:
         raise RknnError(
             "This export holds relations, and no document was annotated with any. Use a pipeline "
             "with rknn_relations, or keep events in the jsonl, spacy or html format."
         )
+
+
+def encodable(id: str) -> str:
+    """An id that is a file's name may hold bytes that are not UTF-8. They are spelled out."""
+    return id.encode(errors="backslashreplace").decode()
 
 
 def one_line(text: str) -> str:

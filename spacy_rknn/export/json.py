@@ -25,6 +25,8 @@ def to_json(doc: Doc, extension: str = "relations") -> Json:
 
     Offsets count characters, ends exclusive. `record.schema.json` describes every field.
     """
+    if not isinstance(doc, Doc):
+        raise RknnError(f"to_json takes a Doc, not {type(doc).__name__}. Use slice_doc on a Span.")
     text, layers = doc.text, layers_by_field(extension)
     _check_extension(doc, extension)
     clusters, graph = store.ENTITIES.read(doc), layers["relations"].read(doc)

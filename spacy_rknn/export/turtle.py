@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from decimal import Decimal
+from itertools import chain, islice
 from pathlib import Path
 
 from rdflib import RDF, RDFS, SKOS, Graph, Literal, Namespace, URIRef
@@ -26,6 +27,7 @@ PREFIXES = {
     **{"wd": WD, "wdt": WDT, "skos": SKOS, "rknn": RKNN, "entity": ENTITY, "type": TYPE},
     **{"relation": RELATION, "fact": FACT, "source": SOURCE, "sentence": SENTENCE},
 }
+SECTION_SIZE = 2000  # nodes and edges
 
 _PROPERTIES = {name: id for id, name in PROPERTY_NAMES.items()} | {id: id for id in PROPERTY_NAMES}
 _ITEM = re.compile(r"Q[1-9][0-9]*")
@@ -35,16 +37,19 @@ Triple = tuple[URIRef, URIRef, Identifier]
 
 
 def write(records: Iterable[Json], path: Path) -> None:
-    corpus = build_graph(records)
-    graph = Graph(store="SimpleMemory", bind_namespaces="core")
-    for prefix, namespace in PREFIXES.items():
-        graph.bind(prefix, namespace)
-    for node in corpus.nodes.values():
-        graph += _node_triples(node)
-    for edge in corpus.edges:
-        graph += _edge_triples(edge, _iri(corpus.nodes[edge.head]), _iri(corpus.nodes[edge.tail]))
+    """Turtle files can be joined end to end, so rdflib holds only a section at a time."""
+    nodes, edges = build_graph(records)
+    descriptions = chain(
+        map(_node_triples, nodes.values()),
+        (_edge_triples(edge, _iri(nodes[edge.head]), _iri(nodes[edge.tail])) for edge in edges),
+    )
     with replacing(path) as scratch, scratch.open("wb") as file:
-        graph.serialize(file, format="turtle")
+        while section := list(islice(descriptions, SECTION_SIZE)):
+            graph = Graph(store="SimpleMemory", bind_namespaces="core")
+            for prefix, namespace in PREFIXES.items():
+                graph.bind(prefix, namespace)
+            graph += chain.from_iterable(section)
+            graph.serialize(file, format="turtle")
 
 
 def _node_triples(node: Node) -> Iterator[Triple]:
