@@ -27,8 +27,10 @@ def run_on_cluster(
     with client:
         try:
             cluster = _Cluster(client, recipe, distributed.KilledWorker)
-            if not cluster.count():
+            if not (threads := client.nthreads()):
                 notify(f"Waiting for a worker to join {address}.")
+            elif max(threads.values()) > 1:
+                notify("A worker uses one core. Start them with --nworkers CORES --nthreads 1.")
             yield from run_on(cluster, chunks)
         except RknnError:
             raise

@@ -22,6 +22,8 @@ _NEED_A_PATH = ("spacy", "neo4j")
 
 def choose_format(format: str | None, output: Path | None) -> str:
     """The format that was named, or that suits the output. Raises if it cannot be written."""
+    if output is not None and output.suffix.lower() == ".gz":
+        raise RknnError(f"The output is not compressed. Name it {output.stem}, and gzip it after.")
     if format is None and output is None:
         format = "table" if sys.stdout.isatty() else "jsonl"
     elif format is None and output is not None:

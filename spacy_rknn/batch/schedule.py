@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from typing import Protocol
 
 from ..errors import RknnError
@@ -44,25 +45,22 @@ def _take(workers: Workers, queue: deque[tuple[list[Text], Pending]]) -> Iterato
         try:
             results = pending()
         except WorkerLost:
-            lost, results = True, _run_alone(workers, chunk)
+            lost, results = True, [_run_alone(workers, text) for text in chunk]
         yield chunk, results
         if not lost:
             return
 
 
-def _run_alone(workers: Workers, chunk: list[Text]) -> list[Result]:
-    """Halve the chunk until the text that kills its worker, if there is one, stands alone."""
-    try:
-        workers.submit([])()
-    except WorkerLost:
-        raise RknnError(
-            "The workers die as they load the pipeline. Use fewer, or give them more memory."
-        ) from None
-    try:
-        return workers.submit(chunk)()
-    except WorkerLost:
-        if len(chunk) == 1:
-            remedy = "Split it, or give each worker more memory."
-            return [failure(chunk[0], f"this text kills the worker that reads it. {remedy}")]
-    half = len(chunk) // 2
-    return _run_alone(workers, chunk[:half]) + _run_alone(workers, chunk[half:])
+def _run_alone(workers: Workers, text: Text) -> Result:
+    """A text is blamed only if it twice kills a worker that had loaded the pipeline."""
+    for _ in range(2):
+        try:
+            workers.submit([])()
+        except WorkerLost:
+            raise RknnError(
+                "The workers die as they load the pipeline. Use fewer, or give them more memory."
+            ) from None
+        with suppress(WorkerLost):
+            return workers.submit([text])()[0]
+    remedy = "Split it, or give each worker more memory."
+    return failure(text, f"this text kills the worker that reads it. {remedy}")

@@ -101,10 +101,25 @@ def test_a_cluster_that_loses_a_worker(cli, gate, clean, cluster):
     loads = Path(f"{gate}.loads").read_text().split()
     assert len(loads) == len(set(loads)) >= 2 and str(os.getpid()) not in loads
 
-    stale = Extractor("fake").pinned()
+    stale = Extractor("fake", threshold=0.1).pinned()
     Path("fake/weights").write_text("another copy")
     with pytest.raises(RknnError, match="has another copy"):
         next(run_on_cluster(stale, [[Text(0, "", "")]], cluster.scheduler_address, print))
+
+
+def test_a_lost_scheduler_is_named_and_the_run_resumes(cli, gate, clean, cluster):
+    def close():
+        waiting_process(gate)
+        cluster.sync(cluster.scheduler.close)
+        gate.unlink()
+
+    with ThreadPoolExecutor() as threads:
+        closing = threads.submit(close)
+        status, _, err = cli(*RUN, "-o", "out.jsonl", "--scheduler", cluster.scheduler_address)
+        closing.result()
+    assert status == 1 and "Start it again" in err and not Path("out.jsonl").exists()
+    assert cli(*RUN, "-o", "out.jsonl", "--resume").status == 0
+    assert Path("out.jsonl").read_text() == clean
 
 
 def test_a_scheduler_that_is_not_there(cli, gate):

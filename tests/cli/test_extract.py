@@ -102,6 +102,7 @@ def test_a_text_past_the_limit_is_refused_before_the_model_loads(extract, gate):
         ((*OUT, "--input-format", "pdf"), "input format is one of"),
         ((*OUT, "--scheduler", "no-such-scheme://", "--workers", 2), "Leave --workers out"),
         (("in.jsonl", "-o", "out.pdf"), "does not show a format"),
+        (("in.jsonl", "-o", "out.gz", "-f", "jsonl"), "not compressed"),
         (("in.jsonl", "--resume"), "--resume needs --output"),
         (("in.jsonl", "--format", "spacy"), "needs --output"),
         (("out.jsonl", "-o", "./out.jsonl"), "is one of the inputs"),
