@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 Offsets = tuple[int, int]
 
-UNLINKED_IDS = frozenset({"", "NIL", "-1"})
+UNLINKED_IDS = frozenset({"", "NIL", "NONE", "-1", "-"})
 
 
 class Mention(NamedTuple):

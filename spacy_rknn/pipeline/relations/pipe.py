@@ -8,6 +8,7 @@ from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.training import Example
 from spacy.util import logger
+from thinc.api import Optimizer
 from torch import Tensor
 
 from ...annotations import store
@@ -115,6 +116,10 @@ class RelationExtractor(HeadedPipe):
     def make_targets(self, words: Words, reference: Doc) -> TaughtDoc | None:
         gold = read_gold(reference, self.extension)
         return gold and teach(words, reference, *gold, _label_set(self.cfg), self.window)
+
+    def finish_update(self, sgd: Optimizer) -> None:
+        self.cfg["threshold"] = 0.5  # the tuned one belonged to the weights before this step
+        super().finish_update(sgd)
 
     def collate(self, targets: Sequence[TaughtDoc]) -> Targets:
         return collate(targets)
