@@ -7,12 +7,13 @@ from collections.abc import Iterable, Iterator
 from itertools import combinations
 from pathlib import Path
 
+from ..annotations.records import linked_id
 from ..errors import RknnError
 from .offsets import AFTER_BOM, Claim, fits
 from .record import Record
 from .report import Report
 from .sources import find_above, find_beside, read_bytes, read_lines, read_text, stem
-from .standoff import Link, Mark, annotate, is_linked
+from .standoff import Link, Mark, annotate
 
 SUFFIXES = (".ann",)
 MAX_SET = 100  # a set's relations are all its pairs
@@ -68,7 +69,7 @@ def read(path: Path, report: Report) -> Iterator[Record]:
             raise RknnError(f"{where}: a set may have at most {MAX_SET} members. Split it.")
     for where, (_, target, concept) in lines["N"]:
         key = mention(target, where)
-        if is_linked(concept.rpartition(":")[2]):
+        if linked_id(concept.rpartition(":")[2]):
             marks[key] = marks[key]._replace(kb_id=marks[key].kb_id or concept)
             same.append((key, f"concept {concept}"))
     groups = _groups(same)

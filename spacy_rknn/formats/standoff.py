@@ -54,7 +54,7 @@ def annotate(
     for mark, span in zip(marks, spans):
         report.note(f"mentions labelled {UNLABELLED_MENTION}", mark.claim.where, not mark.label)
         mention = Mention(*span, mark.label or UNLABELLED_MENTION)
-        ids = [mark.kb_id] if is_linked(mark.kb_id) else split_ids(mark.concept or "", named)
+        ids = [mark.kb_id] if linked_id(mark.kb_id) else split_ids(mark.concept or "", named)
         groups: Sequence[object] = [(mark.group,)] if mark.group else ids or [mention]
         report.note("mentions with several ids, put in each entity", count=len(groups) > 1)
         report.kept["mentions"] -= len(groups) - 1  # its copies are one mention
@@ -86,17 +86,13 @@ def split_ids(field: str, named: Collection[str]) -> list[str]:
         parts = _split_bars(field, named, "[,;|]")
     else:
         parts = [id for part in parts for id in _split_bars(part, named, "[;|]")]
-    return list(dict.fromkeys(filter(is_linked, parts)))
+    return list(dict.fromkeys(filter(linked_id, parts)))
 
 
 def _split_bars(field: str, named: Collection[str], separator: str) -> list[str]:
     parts = [part.strip() for part in re.split(separator, field)]
-    listed = all(p in named or re.search(r"\d", p) or (p and not is_linked(p)) for p in parts)
+    listed = all(p in named or re.search(r"\d", p) or (p and not linked_id(p)) for p in parts)
     return parts if listed and field not in named else [field]
-
-
-def is_linked(id: str) -> bool:
-    return id not in ("-", "None") and linked_id(id) is not None
 
 
 def _facts(
