@@ -13,17 +13,16 @@ const ruler = document.createElement("canvas").getContext("2d");
 /** Text as the narrowest lines that hold it: one line for about every `length` letters. */
 function wrap(text, length) {
   const count = Math.min(MOST_LINES, Math.ceil(text.length / length));
-  const words = text.trim().split(/\s+|(?<=[_-])/);
+  const words = text.trim().replace(/\s+/g, " ").split(/(?<=[ _-])/);
   for (let width = Math.min(LONGEST_LINE, Math.ceil(text.length / count) || 1); ; width++) {
     const lines = [];
     for (const word of words) {
-      const joined = `${lines.at(-1)}${/[_-]$/.test(lines.at(-1)) ? "" : " "}${word}`;
-      if (lines.length && joined.length <= width) lines[lines.length - 1] = joined;
+      if (lines.length && (lines.at(-1) + word).trimEnd().length <= width) lines.push(lines.pop() + word);
       else lines.push(word);
     }
     if (lines.length <= count || width === LONGEST_LINE) {
-      lines.push(lines.splice(MOST_LINES - 1).join(" "));
-      return lines.filter(Boolean).map((line) => shorten(line, LONGEST_LINE));
+      lines.push(lines.splice(MOST_LINES - 1).join(""));
+      return lines.filter(Boolean).map((line) => shorten(line.trimEnd(), LONGEST_LINE));
     }
   }
 }
