@@ -2,9 +2,11 @@
 
 `encoder.json` and `embeddings.safetensors` hold what the components share. Each component has
 `NAME.json` and `NAME.safetensors`. The encoder's large matrices are int8 with one scale per row,
-and the rest is half precision. `graph.msgpack` is the encoder's architecture for ONNX Runtime.
+and the rest is half precision. `graph.onnx` is the encoder without its weights, which
+`graph.json` names.
 """
 
+import json
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -22,7 +24,6 @@ from .shim import NetworkShim, Spec
 
 FOLDER = Path(__file__).parent.parent / "weights"
 ENCODER_PREFIX = "bundled:"
-_GRAPH = "graph.msgpack"
 _SMALLEST_QUANTISED = 10_000
 
 
@@ -53,11 +54,11 @@ def read_encoder(name: str) -> tuple[Spec, dict[str, Tensor]]:
 
 def read_graph(architecture: str) -> Graph | None:
     """The bundled graph, if it is for that architecture."""
-    if not (FOLDER / _GRAPH).exists():
+    described = read_description("graph") if (FOLDER / "graph.json").exists() else {}
+    if described.get("architecture") != architecture:
         return None
-    with _reading(_GRAPH) as path:
-        graph = Graph(**srsly.read_msgpack(path))  # type: ignore[arg-type]
-    return graph if graph.architecture == architecture else None
+    with _reading("graph.onnx") as path:
+        return Graph(model=path.read_bytes(), **described)
 
 
 def write_bundle(
@@ -72,10 +73,12 @@ def write_bundle(
     folder.mkdir(parents=True, exist_ok=True)
     (folder / "embeddings.safetensors").write_bytes(save(shared))
     (folder / f"{name}.safetensors").write_bytes(save(own))
-    srsly.write_json(folder / "encoder.json", encoder.spec)
+    (folder / "encoder.json").write_text(json.dumps(encoder.spec, indent=2))
     srsly.write_json(folder / f"{name}.json", {"cfg": cfg, "spec": head.spec})
     if graph := encoder.graph():
-        srsly.write_msgpack(folder / _GRAPH, graph._asdict())
+        described = graph._asdict()
+        (folder / "graph.onnx").write_bytes(described.pop("model"))
+        srsly.write_json(folder / "graph.json", described)
 
 
 def _halve(value: Tensor) -> Tensor:

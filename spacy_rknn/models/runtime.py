@@ -26,7 +26,9 @@ class Graph(NamedTuple):
 def architecture_id(config: dict[str, Any]) -> str:
     """Transformers with the same id can share a graph."""
     config = {key: value for key, value in config.items() if key != "transformers_version"}
-    described = json.dumps([_GRAPH_VERSION, config], sort_keys=True)
+    # spaCy's JSON writer keeps ten decimals, and a config that went through it keeps its id.
+    rounded = json.loads(json.dumps(config), parse_float=lambda text: round(float(text), 10))
+    described = json.dumps([_GRAPH_VERSION, rounded], sort_keys=True)
     return hashlib.sha256(described.encode()).hexdigest()[:12]
 
 

@@ -1,5 +1,6 @@
 """Holding a PyTorch network in a Thinc model."""
 
+import json
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import fields, is_dataclass, replace
@@ -159,9 +160,8 @@ class NetworkShim(PyTorchShim):
 
     def _saved(self) -> dict[str, Any]:
         state = safetensors.torch.save(self.state()) if self.has_weights else None
-        return {"spec": srsly.json_dumps(self.cfg), "state": state}
+        return {"spec": json.dumps(self.cfg), "state": state}
 
     def _restore(self, saved: dict[str, Any]) -> None:
         if saved["state"] is not None:
-            spec: Any = srsly.json_loads(saved["spec"])
-            self.create(spec, safetensors.torch.load(saved["state"]))
+            self.create(json.loads(saved["spec"]), safetensors.torch.load(saved["state"]))
