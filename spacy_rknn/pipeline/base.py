@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, ClassVar, Self
 
 import numpy as np
+import torch
 from spacy.language import Language
 from spacy.pipeline import TrainablePipe
 from spacy.tokens import Doc
@@ -236,7 +237,7 @@ class HeadedPipe(TrainablePipe):
             pending = iter(list(pending))
 
         def finish() -> Any:
-            with self.head.inference():
+            with self.head.inference(), torch.inference_mode():
                 return self.predict_words(doc, words, next(pending), **options)
 
         return finish

@@ -13,11 +13,16 @@ class SemanticMemory(nn.Module):
         self.key = nn.Linear(width, width, bias=False)
         self.value = nn.Linear(width, word_width, bias=False)
 
-    def forward(self, words: Tensor, sentences: Tensor) -> Tensor:
-        """(B, L, word_width) words and (B, earlier, width) sentences to (B, L, word_width)."""
-        keys = self.key(sentences)
-        scores = self.query(words) @ keys.mT / keys.shape[-1] ** 0.5
-        return scores.softmax(-1) @ self.value(sentences)
+    def ask(self, words: Tensor) -> Tensor:
+        """(B, L, word_width) words to (B, L, width) queries.
+
+        They take in the keys' projection and the scale, so a sentence's vector is its own key.
+        """
+        return self.query(words) @ self.key.weight / self.key.out_features**0.5
+
+    def forward(self, queries: Tensor, sentences: Tensor) -> Tensor:
+        """What the queries gather from (B, earlier, width) sentences: (B, L, word_width)."""
+        return queries.bmm(sentences.mT).softmax(-1).bmm(self.value(sentences))
 
 
 class EntityMemory(nn.Module):
@@ -30,12 +35,11 @@ class EntityMemory(nn.Module):
 
     def read(self, slots: Tensor, owners: Tensor) -> Tensor:
         """Equation 13. `owners` (B, L, N) is one-hot, and zero for a word outside any mention."""
-        return owners @ self.project(slots)
+        return owners.bmm(self.project(slots))
 
-    def write(self, slots: Tensor, mentions: Tensor, owners: Tensor) -> Tensor:
-        """Equation 5. `owners` (B, N, M) picks at most one of the (B, M, width) mentions each."""
-        written = _step(self.gru, owners @ mentions, slots)
-        return torch.where(owners.sum(-1, keepdim=True) > 0, written, slots)
+    def write(self, slots: Tensor, mentions: Tensor, due: Tensor) -> Tensor:
+        """Equation 5. `mentions` has one vector for each slot, and (B, N, 1) `due` says which."""
+        return torch.where(due, _step(self.gru, mentions, slots), slots)
 
 
 class Reasoner(nn.Module):
@@ -50,12 +54,14 @@ class Reasoner(nn.Module):
         self.gru = nn.GRUCell(width, width)
         self.average = average
 
-    def forward(self, slots: Tensor, present: Tensor) -> Tensor:
-        """`slots` is (B, N, width), and `present` (B, N, 1) is 0 for padding."""
-        others = (slots * present).sum(1, keepdim=True) - slots
-        if self.average:
-            others = others / (present.sum(1, keepdim=True) - 1).clamp(min=1)
-        return _step(self.gru, self.message(others).relu(), slots)
+    def connect(self, present: Tensor) -> Tensor:
+        """Each slot's (B, N, N) share of each message. (B, N, 1) `present` is 0 for padding."""
+        shares = present.mT - torch.eye(present.shape[1], device=present.device)
+        return shares / (present.sum(1, keepdim=True) - 1).clamp(min=1) if self.average else shares
+
+    def forward(self, slots: Tensor, shares: Tensor) -> Tensor:
+        """`slots` is (B, N, width)."""
+        return _step(self.gru, self.message(shares.bmm(slots)).relu(), slots)
 
 
 def _step(gru: nn.GRUCell, inputs: Tensor, slots: Tensor) -> Tensor:

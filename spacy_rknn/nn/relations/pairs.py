@@ -98,11 +98,11 @@ class PairContext(nn.Module):
             return signed_bucket(values.gather(1, tail) - values.gather(1, head))
 
         as_head, as_tail = self.mention(mentions).chunk(2, -1)
-        width = as_head.shape[-1]
-        table = as_head.gather(1, head[..., None].expand(-1, -1, width))
-        table = table + as_tail.gather(1, tail[..., None].expand(-1, -1, width))
+        first = torch.arange(size, device=gap.device)[:, None] * m
+        table = nn.functional.embedding(first + head, as_head.flatten(0, 1))
+        table = table + nn.functional.embedding(first + tail, as_tail.flatten(0, 1))
         table = table + self.word_distance(apart(windows.starts))
-        return (table + self.sentence_distance(apart(sentences))).view(size, n, n, width)
+        return (table + self.sentence_distance(apart(sentences))).view(size, n, n, -1)
 
 
 class PairReasoner(nn.Module):

@@ -1,7 +1,7 @@
 """Sentence readers: the encoding layer (equation 3) and its summary (equations 10 and 11).
 
-Each maps (B, L, input_width) words and their (B, L) mask to (B, L, width) states and a
-(B, width) summary.
+Each maps (B, L, input_width) words and their (B, L) mask, if any is padding, to
+(B, L, width) states and a (B, width) summary.
 """
 
 import torch
@@ -21,8 +21,8 @@ class LSTMReader(nn.Module):
         )
         self.dropout = nn.Dropout(0.0)
 
-    def forward(self, words: Tensor, mask: Tensor) -> tuple[Tensor, Tensor]:
-        lengths = mask.sum(1)
+    def forward(self, words: Tensor, mask: Tensor | None) -> tuple[Tensor, Tensor]:
+        lengths = torch.tensor([words.shape[1]] * len(words)) if mask is None else mask.sum(1)
         packed = pack_padded_sequence(words, lengths.cpu(), batch_first=True, enforce_sorted=False)
         for layer in self.layers:
             packed = layer(packed)[0]
@@ -45,12 +45,13 @@ class TransformerReader(nn.Module):
         positions = torch.cat([angles.sin(), angles.cos()], dim=1)
         self.register_buffer("positions", positions, persistent=False)
 
-    def forward(self, words: Tensor, mask: Tensor) -> tuple[Tensor, Tensor]:
+    def forward(self, words: Tensor, mask: Tensor | None) -> tuple[Tensor, Tensor]:
         states = self.project(words) + self.positions[: words.shape[1]]
-        padding = ~mask
+        padding = None if mask is None else ~mask
         for layer in self.layers:
             states = layer(states, src_key_padding_mask=padding)
-        return states, states.masked_fill(padding[..., None], -torch.inf).amax(1)
+        real = states if padding is None else states.masked_fill(padding[..., None], -torch.inf)
+        return states, real.amax(1)
 
 
 def build_reader(
