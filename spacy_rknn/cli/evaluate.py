@@ -29,6 +29,7 @@ _PRF_ROWS = {
     "Relations": "rel_",
     "  within a sentence": "rel_intra_",
     "  across sentences": "rel_inter_",
+    "Related pairs, any label": "rel_pair_",
     "Entity mentions": "rel_mention_",
     "Event triggers": "event_trigger_",
     "Pronoun detection": "event_pronoun_detection_",

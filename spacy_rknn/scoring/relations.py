@@ -19,7 +19,7 @@ from .ranking import Bin, Ranking
 Judged = Sequence[tuple[Gold, Verdicts]]
 
 KEYS = (
-    *(f"rel_{group}{key}" for group in ("", "intra_", "inter_", "mention_") for key in "prf"),
+    *(f"rel_{group}{k}" for group in ("", "pair_", "intra_", "inter_", "mention_") for k in "prf"),
     *("rel_auc", "rel_ign_f", "rel_ign_auc", "rel_grouping_b3"),
     *("rel_evidence_f", "rel_evidence_rule_f", "rel_per_type"),
 )
@@ -52,6 +52,7 @@ def score_relations(
     per_type = _per_type(judged)
     total = sum(per_type.values(), Counts())
     scores |= total.scores("rel_") | _by_sentence(judged) | _entity_scores(judged)
+    scores |= sum((_pair_counts(*case) for case in judged), Counts()).scores("rel_pair_")
     scores["rel_per_type"] = {label: counts.scores() for label, counts in per_type.items()}
     scores["rel_auc"] = _ranking(ranked).auc()
     if seen is not None:
@@ -116,6 +117,14 @@ def _per_type(judged: Judged) -> dict[str, Counts]:
     predicted = Counter(fact.label for _, v in judged for fact in v.predicted.facts)
     right = Counter(match.label for _, v in judged for match in v.matches if match)
     return {k: Counts.of(right[k], predicted[k], gold[k]) for k in sorted(gold | predicted)}
+
+
+def _pair_counts(gold: Gold, verdicts: Verdicts) -> Counts:
+    """Related pairs, whatever the label and direction. A gold pair is credited once."""
+    wanted = {frozenset(fact[:2]) for fact in gold.scope.facts}
+    made = {frozenset(fact[:2]) for fact in verdicts.predicted.facts}
+    placed = {frozenset(verdicts.places[end] for end in pair) for pair in made}
+    return Counts.of(len(placed & wanted), len(made), len(wanted))
 
 
 def _entity_scores(judged: Judged) -> dict[str, float]:

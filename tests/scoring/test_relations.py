@@ -138,6 +138,13 @@ def test_a_split_entity_earns_a_gold_fact_once():
     assert scores["rel_grouping_b3"] == pytest.approx(0.8)
 
 
+def test_related_pairs_ignore_label_and_direction():
+    made = graph(Fact(KELP, ADA, "owner"), Fact(ADA, KELP, "runs"), Fact(ADA, TOM, "knows"))
+    scores = score(made, graph(FOUNDED, BASED, Fact(KELP, TOM, "hired")))
+    assert precision_recall(scores) == (0, 0)
+    assert precision_recall(scores, "rel_pair_") == (1 / 2, 1 / 3)
+
+
 def test_within_and_across_sentences():
     scores = score(graph(FOUNDED, Fact(ADA, TOM, "knows"), BASED), graph(FOUNDED, BASED))
     assert precision_recall(scores, "rel_intra_") == (1, 1)
