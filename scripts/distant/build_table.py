@@ -14,7 +14,10 @@ from spacy.tokens import Doc
 
 from spacy_rknn.annotations import store
 from spacy_rknn.formats import read_corpus
+from spacy_rknn.formats.docbin import write_docs
 from spacy_rknn.training.distant.table import ALIAS_SEPARATOR, Row
+
+from ..relations.sources import N_COMPLETE
 
 
 def read_docred(corpora: Path) -> list[Doc]:
@@ -24,7 +27,7 @@ def read_docred(corpora: Path) -> list[Doc]:
 
 
 def main(corpora: Path, output: Path) -> None:
-    """Write texts.jsonl and facts.csv into OUTPUT."""
+    """Write texts.jsonl, facts.csv and dev.spacy, the tuning part of Re-DocRED dev, to OUTPUT."""
     texts, facts = [], set()
     aliases: defaultdict[str, set[str]] = defaultdict(set)
     for doc in read_docred(corpora):
@@ -43,6 +46,8 @@ def main(corpora: Path, output: Path) -> None:
         for fact in sorted(facts):
             others = (ALIAS_SEPARATOR.join(sorted(aliases[name] - {name})) for name in fact[::2])
             writer.writerow([*fact, *others])
+    revised = list(read_corpus(corpora / "redocred/dev_revised.json", "docred"))
+    write_docs(revised[N_COMPLETE:], output / "dev.spacy")
     print(f"Wrote {len(texts):,} texts and {len(facts):,} facts to {output}")
 
 

@@ -42,7 +42,7 @@ def label(
     id_field: Annotated[str, typer.Option(help="The field or column with the id.")] = "id",
     input_format: Annotated[
         str | None,
-        typer.Option(help="text, lines, jsonl, json, csv or tsv. By default, by suffix."),
+        typer.Option(help="text, lines, jsonl, json, csv or tsv, if not by suffix."),
     ] = None,
     verbose: Annotated[
         bool, typer.Option("--verbose", help="List the place of everything that was skipped.")

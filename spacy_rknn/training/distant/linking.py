@@ -1,5 +1,6 @@
 """One text's entities and facts, from the table's names and a model's mentions."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Sequence
 
@@ -10,6 +11,7 @@ from .names import Match, pieces_of
 
 UNTYPED = "ENTITY"
 MOST_NAMESAKES = 16  # past this, a name stands only for a thing that the text also names otherwise
+_LAST_WORD = re.compile(r"\b(\w+) \Z")
 
 
 def label_text(text: str, knowledge: Knowledge, detected: Sequence[Mention] = ()) -> Graph:
@@ -17,6 +19,8 @@ def label_text(text: str, knowledge: Knowledge, detected: Sequence[Mention] = ()
     no name, as examples of entities that stand in no relation."""
     detected = [m._replace(label=_type_name(m.label, knowledge)) for m in detected]
     matches = _longest(text, knowledge.names.find(text))
+    if not detected:
+        matches = [m for m in matches if not _ends_another_name(text, m, knowledge)]
     groups: defaultdict[Hashable, list[Mention]] = defaultdict(list)
     links = _link(matches, knowledge)
     over: list[Mention | None] = [None] * len(text)
@@ -58,6 +62,17 @@ def _longest(text: str, matches: Iterable[Match]) -> list[Match]:
             taken[match.start : match.end] = b"\1" * (match.end - match.start)
             kept.append(match)
     return sorted(kept, key=lambda m: m.start)
+
+
+def _ends_another_name(text: str, match: Match, knowledge: Knowledge) -> bool:
+    """Whether an alias follows a capitalised word, as Marie's "Curie" does in "Pierre Curie"."""
+    before = _LAST_WORD.search(text[max(0, match.start - 40) : match.start])
+    return (
+        before is not None
+        and before[1].istitle()
+        and before[1].lower() not in knowledge.names.stop_words
+        and not (len(match.things) <= MOST_NAMESAKES and any(match.things.values()))
+    )
 
 
 def _link(matches: Sequence[Match], knowledge: Knowledge) -> list[int | None]:

@@ -31,7 +31,7 @@ class NameIndex:
     """A text may add capitals to a name ("Aspirin"), but not drop them ("apple" for "Apple")."""
 
     def __init__(self, stop_words: Set[str], ignore_case: bool = False) -> None:
-        self._stop_words, self._ignore_case = stop_words, ignore_case
+        self.stop_words, self._ignore_case = stop_words, ignore_case
         self._spellings: dict[str, dict[str, dict[int, bool]]] = {}  # by folded name
         self._prefixes: set[str] = set()
 
@@ -41,7 +41,7 @@ class NameIndex:
         key = prefix = spelling.lower()
         if not any(map(str.isalnum, key)):
             return
-        if key in self._stop_words and not is_name and not (len(key) > 1 and name.isupper()):
+        if key in self.stop_words and not is_name and not (len(key) > 1 and name.isupper()):
             return  # "It" or "The" as an alias would match all over; "US" would not
         things = self._spellings.setdefault(key, {}).setdefault(spelling, {})
         things[thing] = is_name or things.get(thing, False)
@@ -71,7 +71,7 @@ class NameIndex:
 
     def _fits(self, name: str, written: str) -> bool:
         return self._ignore_case or all(
-            (place > 0 and ours.lower() in self._stop_words)  # "Bank Of America"
+            (place > 0 and ours.lower() in self.stop_words)  # "Bank Of America"
             or not any(a.isupper() and b.islower() for a, b in zip(ours, theirs))
             for place, (ours, theirs) in enumerate(zip(name.split(), written.split()))
         )

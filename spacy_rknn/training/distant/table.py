@@ -32,6 +32,7 @@ class Row(NamedTuple):
 
 def read_facts(path: Path, report: Report) -> Iterator[Row]:
     """The table's facts. A row that lacks a head, a relation or a tail is reported and skipped."""
+    spellings: dict[tuple[bool, str], str] = {}  # a label keeps the letter case of its first use
     unused: dict[str, None] = {}
     for place, cells in _read_cells(path):
         if isinstance(cells, RknnError):
@@ -39,9 +40,12 @@ def read_facts(path: Path, report: Report) -> Iterator[Row]:
         values = dict.fromkeys(Row._fields, "")
         for title, cell in cells.items():
             if (column := _column(title)) in values:
-                values[column] = cell.strip()
+                values[column] = " ".join(cell.split())
             elif title:
                 unused[title] = None
+        for column in ("relation", "head_type", "tail_type"):
+            key = column == "relation", values[column].casefold()
+            values[column] = spellings.setdefault(key, values[column])
         row = Row(**values)
         if all(row[:3]):
             report.kept["facts"] += 1

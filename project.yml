@@ -1,0 +1,181 @@
+title: "spacy-rknn"
+description: >
+  From annotated files to an installable pipeline. `all` runs offline on a small model-labelled
+  sample. The other workflows reproduce the published scores on public corpora, which they download,
+  or copy from the folder that the environment variable RKNN_CORPORA names.
+
+vars:
+  # The GPU to train and evaluate on, or -1 for the CPU: spacy project run all . --vars.gpu_id 0
+  gpu_id: -1
+  # What `all` converts, trains and packages.
+  annotations: "assets/sample/annotated.jsonl"
+  format: "jsonl"
+  config: "configs/both_finetune.cfg"
+  name: "rknn_sample"
+  version: "0.1.0"
+  # Enough for the sample. The configs' own value is 500.
+  min_steps: 120
+  corpora: "downloads"
+  ner_model: "en_core_web_sm"
+
+directories: ["corpus", "training", "metrics", "packages"]
+
+assets:
+  - dest: "assets/sample/annotated.jsonl"
+    description: "Thirty model-written, model-labelled texts with relations and events"
+
+workflows:
+  all: [convert, check, train, evaluate, package]
+  fetch: [fetch-docred, fetch-biored, fetch-events]
+  biored: [fetch-biored, biored-convert, biored-train, biored-evaluate]
+  distant: [fetch-docred, redocred-convert, distant-label, distant-train, distant-evaluate]
+  reproduce:
+    - fetch-biored
+    - biored-convert
+    - biored-train
+    - biored-evaluate
+    - fetch-docred
+    - redocred-convert
+    - distant-label
+    - distant-train
+    - distant-evaluate
+
+commands:
+  - name: convert
+    help: "Convert the annotations, and split off a dev set"
+    script:
+      - >-
+        python -m spacy_rknn convert ${vars.annotations} corpus/sample/train.spacy
+        --from ${vars.format} --dev corpus/sample/dev.spacy
+    deps: ["${vars.annotations}"]
+    outputs: ["corpus/sample/train.spacy", "corpus/sample/dev.spacy"]
+
+  - name: check
+    help: "Count the labels, and look for gold that cannot be learned"
+    script:
+      - >-
+        python -m spacy_rknn check corpus/sample/train.spacy corpus/sample/dev.spacy
+        --output metrics/check.json
+    deps: ["corpus/sample/train.spacy", "corpus/sample/dev.spacy"]
+    outputs: ["metrics/check.json"]
+
+  - name: train
+    help: "Train both components"
+    script:
+      - >-
+        python -m spacy train ${vars.config} --output training/sample --gpu-id ${vars.gpu_id}
+        --paths.train corpus/sample/train.spacy --paths.dev corpus/sample/dev.spacy
+        --initialize.before_init.min_steps ${vars.min_steps}
+    deps: ["${vars.config}", "corpus/sample/train.spacy", "corpus/sample/dev.spacy"]
+    outputs: ["training/sample/model-best"]
+
+  - name: evaluate
+    help: "Score the pipeline on the dev set, from raw text"
+    script:
+      - >-
+        python -m spacy_rknn evaluate training/sample/model-best corpus/sample/dev.spacy
+        --output metrics/sample.json --gpu-id ${vars.gpu_id}
+      - >-
+        python -c "print('The sample is tiny and model-labelled. Scores on it only show the workflow.')"
+    deps: ["training/sample/model-best", "corpus/sample/dev.spacy"]
+    outputs: ["metrics/sample.json"]
+
+  - name: package
+    help: "Build wheels of the pipeline and of spacy-rknn, which it needs"
+    # `spacy package --build wheel` would download its build tools.
+    script:
+      - >-
+        python -m spacy package training/sample/model-best packages
+        --name ${vars.name} --version ${vars.version} --build none --force
+      - >-
+        python -m pip wheel . ./packages/en_${vars.name}-${vars.version} --wheel-dir packages
+        --no-deps --no-build-isolation --no-index --no-cache-dir --quiet
+    deps: ["training/sample/model-best"]
+    outputs: ["packages/en_${vars.name}-${vars.version}-py3-none-any.whl"]
+
+  - name: fetch-docred
+    help: "Get DocRED and Re-DocRED"
+    script: ["python scripts/fetch_corpora.py ${vars.corpora} docred redocred"]
+    outputs: ["${vars.corpora}/docred", "${vars.corpora}/redocred"]
+
+  - name: fetch-biored
+    help: "Get BioRED"
+    script: ["python scripts/fetch_corpora.py ${vars.corpora} biored"]
+    outputs: ["${vars.corpora}/biored"]
+
+  - name: fetch-events
+    help: "Get GUM and ECB+"
+    script: ["python scripts/fetch_corpora.py ${vars.corpora} gum ecbplus"]
+    outputs: ["${vars.corpora}/gum", "${vars.corpora}/ecbplus"]
+
+  - name: biored-convert
+    help: "Convert BioRED"
+    script:
+      - "python -m spacy_rknn convert ${vars.corpora}/biored/Train.PubTator corpus/biored/train.spacy --from pubtator"
+      - "python -m spacy_rknn convert ${vars.corpora}/biored/Dev.PubTator corpus/biored/dev.spacy --from pubtator"
+      - "python -m spacy_rknn convert ${vars.corpora}/biored/Test.PubTator corpus/biored/test.spacy --from pubtator"
+    deps: ["${vars.corpora}/biored"]
+    outputs: ["corpus/biored"]
+
+  - name: biored-train
+    help: "Fine-tune the bundled relation model on BioRED, with the default config"
+    script:
+      - >-
+        python -m spacy train configs/relations_finetune.cfg --output training/biored
+        --paths.train corpus/biored/train.spacy --paths.dev corpus/biored/dev.spacy
+        --gpu-id ${vars.gpu_id}
+    deps: ["configs/relations_finetune.cfg", "corpus/biored", "spacy_rknn/weights"]
+    outputs: ["training/biored/model-best"]
+
+  - name: biored-evaluate
+    help: "Score it on BioRED test, given the entities"
+    script:
+      - >-
+        python -m spacy_rknn evaluate training/biored/model-best corpus/biored/test.spacy
+        --entities gold --output metrics/biored.json --gpu-id ${vars.gpu_id}
+    deps: ["training/biored/model-best", "corpus/biored"]
+    outputs: ["metrics/biored.json"]
+
+  - name: redocred-convert
+    help: "Convert Re-DocRED test"
+    script:
+      - >-
+        python -m spacy_rknn convert ${vars.corpora}/redocred/test_revised.json
+        corpus/redocred/test.spacy --from docred
+    deps: ["${vars.corpora}/redocred"]
+    outputs: ["corpus/redocred/test.spacy"]
+
+  - name: distant-label
+    help: "Label DocRED's training texts from one table of their facts (needs en_core_web_sm)"
+    script:
+      - "python -m scripts.distant.build_table ${vars.corpora} corpus/distant"
+      - >-
+        python -m spacy_rknn label corpus/distant/texts.jsonl corpus/distant/train.spacy
+        --facts corpus/distant/facts.csv --model ${vars.ner_model}
+      - >-
+        python -m scripts.distant.score_labels ${vars.corpora} corpus/distant/train.spacy
+        metrics/distant_labels.json
+    deps: ["${vars.corpora}/docred", "${vars.corpora}/redocred"]
+    outputs: ["corpus/distant/train.spacy", "corpus/distant/dev.spacy", "metrics/distant_labels.json"]
+
+  - name: distant-train
+    help: "Train on those labels, from the plain encoder"
+    script:
+      - >-
+        python -m spacy train configs/relations_transformer_gpu.cfg --output training/distant
+        --paths.train corpus/distant/train.spacy --paths.dev corpus/distant/dev.spacy
+        --gpu-id ${vars.gpu_id}
+    deps:
+      - "configs/relations_transformer_gpu.cfg"
+      - "corpus/distant/train.spacy"
+      - "corpus/distant/dev.spacy"
+    outputs: ["training/distant/model-best"]
+
+  - name: distant-evaluate
+    help: "Score it on Re-DocRED test, given the entities"
+    script:
+      - >-
+        python -m spacy_rknn evaluate training/distant/model-best corpus/redocred/test.spacy
+        --entities gold --output metrics/distant.json --gpu-id ${vars.gpu_id}
+    deps: ["training/distant/model-best", "corpus/redocred/test.spacy"]
+    outputs: ["metrics/distant.json"]
