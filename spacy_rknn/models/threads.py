@@ -80,6 +80,9 @@ def spread(work: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
         return
     items = iter(items)
     first = list(islice(items, 2))
+    if _role.alone and len(first) < 2:
+        yield from map(work, first)
+        return
     with _borrow_threads() as count:
         if count > 1 and len(first) > 1:
             yield from _in_pool(work, chain(first, items), min(count, MOST_THREADS))

@@ -20,6 +20,16 @@ _EVIDENCE_WEIGHT = 0.2
 
 
 @dataclass
+class Passage:
+    """Some windows once RK-NN has read them, before any pair is scored."""
+
+    words: Tensor  # (B, W, width)
+    spans: Tensor  # (B, M, W)
+    members: Tensor  # (B, N, M)
+    slots: Tensor | None  # (B, N, reader_width)
+
+
+@dataclass
 class Reading:
     """The network's view of some windows."""
 
@@ -78,6 +88,10 @@ class RelationNetwork(nn.Module):
 
     def read(self, vectors: Tensor, windows: Windows, memory: Tensor) -> Reading:
         """Score every pair in the windows, and leave the entities' slots in `memory`."""
+        return self.score_pairs(self.read_sentences(vectors, windows, memory), windows)
+
+    def read_sentences(self, vectors: Tensor, windows: Windows, memory: Tensor) -> Passage:
+        """The part of `read` that must take a document's windows in order."""
         settings = self.settings
         words = nn.functional.embedding(windows.rows, vectors)
         places = torch.arange(words.shape[1], device=words.device)
@@ -91,6 +105,11 @@ class RelationNetwork(nn.Module):
             states, slots = self.rknn(inputs, spans, members, windows.steps, memory[windows.slots])
             memory[windows.slots] = slots.detach()
             words = words + self.from_states(states) if settings.residual else states
+        return Passage(words, spans, members, slots)
+
+    def score_pairs(self, passage: Passage, windows: Windows) -> Reading:
+        settings, words, members = self.settings, passage.words, passage.members
+        spans, slots = passage.spans, passage.slots
         mentions = spans @ words / spans.sum(-1, keepdim=True).clamp(min=1)
         if settings.residual:
             types = windows.types

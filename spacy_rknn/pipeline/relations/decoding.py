@@ -1,18 +1,24 @@
 """The network's scores as entities and facts."""
 
+from collections.abc import Sequence
+from itertools import chain
+
 import numpy as np
 import torch
 from spacy.tokens import Doc
 from torch import Tensor
 
-from ...annotations.records import EntityRecord, Fact, make_entity
+from ...annotations.records import EntityRecord, Fact, Offsets, make_entity
 from ...annotations.words import Words, word_shapes
 from ...models.shim import NetworkShim
+from ...models.threads import spread
+from ...nn.relations.inputs import Windows
+from ...nn.relations.network import Passage, RelationNetwork
 from .grouping import group_mentions
 from .labels import LabelSet
 from .mentions import MentionTable, decode_tags, neighbours, tabulate_entities, tabulate_source
 from .names import Names
-from .windows import batch_windows, cut_windows
+from .windows import Window, batch_windows, cut_windows
 
 
 def find_entities(
@@ -62,30 +68,53 @@ def find_facts(
     if not len(table):
         return ()
     network, sentences = head.network, words.sentence_offsets()
-    undirected, reflexive = set(labels.undirected), set(labels.reflexive)
     memory = network.empty_memory(vectors, len(entities))
-    best: dict[tuple[int, int, str], Fact] = {}
-    for window in cut_windows(words, table, np.array(table.owners), size):
+
+    def read(window: Window) -> tuple[Window, Windows, Passage]:
         batch = head.tensors(batch_windows([window], [0], [0]))
-        reading = network.read(vectors, batch, memory)
-        scores = network.classifier.probabilities(reading.logits)
-        found = (scores >= threshold).nonzero()
-        if not len(found):
-            continue
-        pairs, pair_of = torch.unique(found[:, :3], dim=0, return_inverse=True)
-        support = network.find_evidence(reading, batch, pairs)
-        chosen = (support > 0) | (support == support.amax(1, keepdim=True))
-        evidence = [
-            tuple(sentences[window.first_sentence + s] for s, kept in enumerate(row) if kept)
-            for row in chosen.tolist()
-        ]
-        numbers = window.entities.tolist()
-        for (_, a, b, k), score, pair in zip(
-            found.tolist(), scores[found.unbind(1)].tolist(), pair_of.tolist()
-        ):
-            key = a, b, label = numbers[a], numbers[b], labels.labels[k]
-            if (a > b and label in undirected) or (a == b and label not in reflexive):
-                continue
-            if key not in best or score > best[key].score:
-                best[key] = Fact(*key, label not in undirected, score, evidence[pair])
+        return window, batch, network.read_sentences(vectors, batch, memory)
+
+    def decode(item: tuple[Window, Windows, Passage]) -> list[Fact]:
+        return _window_facts(network, labels, sentences, threshold, *item)
+
+    passages = map(read, cut_windows(words, table, np.array(table.owners), size))
+    results = spread(decode, passages) if vectors.is_cpu else map(decode, passages)
+    best: dict[tuple[int, int, str], Fact] = {}
+    for fact in chain.from_iterable(results):
+        key = fact.head, fact.tail, fact.label
+        if key not in best or fact.score > best[key].score:
+            best[key] = fact
     return tuple(best[key] for key in sorted(best))
+
+
+@torch.inference_mode()
+def _window_facts(
+    network: RelationNetwork,
+    labels: LabelSet,
+    sentences: Sequence[Offsets],
+    threshold: float,
+    window: Window,
+    batch: Windows,
+    passage: Passage,
+) -> list[Fact]:
+    reading = network.score_pairs(passage, batch)
+    scores = network.classifier.probabilities(reading.logits)
+    found = (scores >= threshold).nonzero()
+    if not len(found):
+        return []
+    pairs, pair_of = torch.unique(found[:, :3], dim=0, return_inverse=True)
+    support = network.find_evidence(reading, batch, pairs)
+    chosen = (support > 0) | (support == support.amax(1, keepdim=True))
+    evidence = [
+        tuple(sentences[window.first_sentence + s] for s, kept in enumerate(row) if kept)
+        for row in chosen.tolist()
+    ]
+    numbers, facts = window.entities.tolist(), []
+    undirected, reflexive = set(labels.undirected), set(labels.reflexive)
+    for (_, a, b, k), score, pair in zip(
+        found.tolist(), scores[found.unbind(1)].tolist(), pair_of.tolist()
+    ):
+        a, b, label = numbers[a], numbers[b], labels.labels[k]
+        if not ((a > b and label in undirected) or (a == b and label not in reflexive)):
+            facts.append(Fact(a, b, label, label not in undirected, score, evidence[pair]))
+    return facts
