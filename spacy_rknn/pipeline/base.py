@@ -24,6 +24,7 @@ from ..models.encoder import encoder_source
 from ..models.headed import HeadedModel, HeadShim, Lesson
 from ..models.shim import Spec
 from ..models.threads import spread
+from .batches import annotate_stream
 from .cache import TargetCache
 from .tokens import with_plain_tokens
 
@@ -110,6 +111,9 @@ class HeadedPipe(TrainablePipe):
     def read(self, doc: Doc) -> Words:
         """The Doc's words. A listener's vectors are per token, so it takes them as they are."""
         return split_words(doc if self.listens else with_plain_tokens(doc, self._tokenizer))
+
+    def pipe(self, stream: Iterable[Doc], *, batch_size: int = 128) -> Iterator[Doc]:
+        return annotate_stream(self, stream, batch_size)
 
     def predict(self, docs: Iterable[Doc], **options: Any) -> list[Any]:
         """On a CPU each Doc runs alone, so its result cannot depend on its neighbours."""
