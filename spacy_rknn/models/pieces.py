@@ -89,4 +89,4 @@ def cut_windows(length: int, window: int, overlap: int) -> list[tuple[int, int, 
     size = -(-(length + (count - 1) * overlap) // count)
     starts = [i * (length - size) // (count - 1) for i in range(count)]
     seams = [0, *((a + size + b) // 2 for a, b in zip(starts, starts[1:])), length]
-    return [(start, start + size, *seams[i : i + 2]) for i, start in enumerate(starts)]
+    return [(start, start + size, seams[i], seams[i + 1]) for i, start in enumerate(starts)]

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import islice
 from pathlib import Path
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, Self, cast
 
 import numpy as np
 import torch
@@ -86,7 +86,7 @@ class HeadedPipe(TrainablePipe):
 
     @property
     def head(self) -> HeadShim:
-        return self.model.shims[0]
+        return cast(HeadShim, self.model.shims[0])
 
     @property
     def labels(self) -> tuple[str, ...]:
@@ -162,7 +162,7 @@ class HeadedPipe(TrainablePipe):
 
     def get_loss(self, examples: Iterable[Example], scores: Floats1d) -> tuple[float, Floats1d]:
         """The model's outputs are its tasks' weighted losses, so their gradient is one."""
-        return float(scores.sum()), self.model.ops.xp.ones_like(scores)
+        return float(self.model.ops.xp.sum(scores)), self.model.ops.xp.ones_like(scores)
 
     def initialize_with(
         self, get_examples: GetExamples, start_from: str | None, **settings: Any
@@ -251,7 +251,7 @@ class HeadedPipe(TrainablePipe):
         outputs = iter(self.model.get_ref("tok2vec").predict(docs) if docs else ())
         for words in readings:
             if not len(words):
-                yield self.head.tensors(np.zeros((0, self.head.spec["input_width"]), "f"))
+                yield torch.zeros(0, self.head.spec["input_width"], device=self.head.device)
                 continue
             tokens = self.model.ops.asarray(next(outputs))
             if self.listens and not tokens.any():
