@@ -15,7 +15,17 @@ from spacy_rknn.formats.docbin import write_docs
 from ..events.build_corpus import read_ecb, read_gum
 from ..events.passages import cut, detokenise, read_masc
 
-GENRES = "blog email essays govt-docs journal letters newspaper non-fiction travel-guides".split()
+GENRES = [
+    "blog",
+    "email",
+    "essays",
+    "govt-docs",
+    "journal",
+    "letters",
+    "newspaper",
+    "non-fiction",
+    "travel-guides",
+]
 
 
 def main(corpora: Path, nltk: Path, output: Path) -> None:

@@ -25,7 +25,9 @@ def main(corpora: Path, relabelled: Path, news: Path, output: Path) -> None:
     """RELABELLED and NEWS are what `relabel` made of to-label.spacy and news.spacy."""
     rng = random.Random(0)
     with Pool() as pool:
-        reading = [pool.map_async(_read, sorted(p.glob("*.spacy")) or [p]) for p in (relabelled, news)]
+        reading = [
+            pool.map_async(_read, sorted(p.glob("*.spacy")) or [p]) for p in (relabelled, news)
+        ]
         complete = read_redocred(corpora, "dev")[:N_COMPLETE]
         gold = list(with_implied(read_docred(corpora), complete))
         written, rename = read_written()[0], Renamer(gold + complete)
@@ -42,7 +44,9 @@ def main(corpora: Path, relabelled: Path, news: Path, output: Path) -> None:
         train += [rename(s, rng) for s in [*docred, *complete * 2, *written] * 2]
         for _ in range(N_JOINED):  # unrelated paragraphs, and slots carried between windows
             pool_of = rng.choice([docred, docred, written])
-            train.append(joined([rename(s, rng) for s in rng.sample(pool_of, rng.choice([2, 2, 3]))]))
+            train.append(
+                joined([rename(s, rng) for s in rng.sample(pool_of, rng.choice([2, 2, 3]))])
+            )
         rng.shuffle(train)
         chunks = [(i, train[i : i + CHUNK]) for i in range(0, len(train), CHUNK)]
         print(sum(pool.starmap(partial(_write, output), chunks)), "documents")

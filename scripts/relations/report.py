@@ -46,7 +46,9 @@ def main(
             report[part] = score_joined(nlp, samples)
         else:
             texts = read_written()[1] if part == "written" else samples
-            report[part] = score(nlp, [*map(detokenised, texts)] if part == "detokenised" else texts)
+            report[part] = score(
+                nlp, [*map(detokenised, texts)] if part == "detokenised" else texts
+            )
         shown = {k: round(v, 4) for k, v in report[part].items() if isinstance(v, float)}
         print(part, shown, flush=True)
     output.parent.mkdir(parents=True, exist_ok=True)
@@ -78,7 +80,9 @@ def false_positive_rate(examples: Sequence[Example]) -> float:
         sentences = [
             {m.sent.start for m in entity.mentions} for entity in eg.reference._.entity_clusters
         ]
-        pairs = {(a, b) for a, x in enumerate(sentences) for b, y in enumerate(sentences[:a]) if x & y}
+        pairs = {
+            (a, b) for a, x in enumerate(sentences) for b, y in enumerate(sentences[:a]) if x & y
+        }
         pairs -= {(max(f[:2]), min(f[:2])) for f in gold.facts}
         unrelated += len(pairs)
         wrong += len(pairs & {(max(f[:2]), min(f[:2])) for f in found.facts})

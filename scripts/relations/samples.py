@@ -40,7 +40,11 @@ class Sample:
 
 
 def from_doc(doc: Doc) -> Sample:
-    words, graph, coverage = split_words(doc), store.RELATIONS.read(doc), store.RELATIONS.coverage(doc)
+    words, graph, coverage = (
+        split_words(doc),
+        store.RELATIONS.read(doc),
+        store.RELATIONS.coverage(doc),
+    )
     assert graph is not None and coverage is not None
     starts, ends = words.starts.tolist(), words.ends.tolist()
     text = doc.text

@@ -4,13 +4,20 @@ from dataclasses import dataclass
 
 import numpy as np
 from spacy.pipeline import Sentencizer
-from spacy.strings import hash_string
+from spacy.strings import get_string_id
 from spacy.tokens import Doc
 
 from .records import Offsets
 
-_ENDERS = np.array([hash_string(c) for c in Sentencizer.default_punct_chars], dtype=np.uint64)
-_SHAPE_FLAGS = ["IS_PUNCT", "IS_DIGIT", "IS_LOWER", "IS_TITLE", "IS_UPPER", "IS_ALPHA"]
+_ENDERS = np.array([get_string_id(c) for c in Sentencizer.default_punct_chars], dtype=np.uint64)
+_SHAPE_FLAGS: list[int | str] = [
+    "IS_PUNCT",
+    "IS_DIGIT",
+    "IS_LOWER",
+    "IS_TITLE",
+    "IS_UPPER",
+    "IS_ALPHA",
+]
 N_SHAPES = len(_SHAPE_FLAGS) + 1
 
 
@@ -83,7 +90,7 @@ def _guess_sentence_starts(doc: Doc, rows: np.ndarray) -> np.ndarray:
     past blank lines and past a final "Inc.".
     """
     opens = np.zeros(len(doc), dtype=bool)
-    columns = ["ORTH", "IS_SPACE", "IS_STOP", "IS_TITLE"]
+    columns: list[int | str] = ["ORTH", "IS_SPACE", "IS_STOP", "IS_TITLE"]
     orth, space, stop, title = doc.to_array(columns).reshape(-1, 4).T
     for i in np.flatnonzero(space).tolist():
         opens[i] = doc[i].text.count("\n") > 1

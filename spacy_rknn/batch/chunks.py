@@ -9,8 +9,8 @@ from typing import NamedTuple, Protocol
 from spacy.language import Language
 
 from ..errors import RknnError
-from ..export.json import to_json
 from ..export.jsonl import dumps
+from ..formats.json_record import to_json
 from ..formats.texts import Text
 
 CHUNK_TEXTS = 64

@@ -5,7 +5,7 @@ from typing import Any
 
 from wasabi import table
 
-from ..export.json import Json
+from ..formats.json_record import Json
 
 _WIDEST_CELL = 60
 

@@ -1,6 +1,6 @@
 """Results out: JSON records, and the files and graphs that are made from them."""
 
-from .json import from_json, to_json
+from ..formats.json_record import from_json, to_json
 from .networkx import to_networkx
 from .writers import FORMATS, SUFFIXES, check_format, write_records
 

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from ..files import replacing
+from ..formats.json_record import Json
 from .documents import named_documents, one_line
-from .json import Json
 
 COLUMNS = (
     *("document", "head", "relation", "tail", "score", "directed"),

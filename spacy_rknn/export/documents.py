@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from ..errors import RknnError
-from .json import Json
+from ..formats.json_record import Json
 
 
 def named_documents(records: Iterable[Json]) -> Iterator[tuple[str, Json]]:

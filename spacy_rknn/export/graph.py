@@ -10,8 +10,8 @@ from dataclasses import dataclass, field
 from hashlib import blake2b
 from typing import NamedTuple
 
+from ..formats.json_record import Json
 from .documents import named_documents, one_line
-from .json import Json
 from .names import shared_name
 
 

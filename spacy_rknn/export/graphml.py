@@ -9,8 +9,8 @@ from typing import Any
 import networkx
 
 from ..files import replacing
+from ..formats.json_record import Json
 from .graph import build_graph
-from .json import Json
 from .networkx import edge_attributes, node_attributes
 
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from ..files import replacing
-from .json import Json
+from ..formats.json_record import Json
 
 # Many readers of lines split at the first three, and UTF-8 cannot hold a lone surrogate.
 _ESCAPED = re.compile(r"[\x85\u2028\u2029\ud800-\udfff]")

@@ -7,8 +7,8 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from ..files import replacing
+from ..formats.json_record import Json
 from .graph import Edge, Node, build_graph
-from .json import Json
 
 # The importer cannot escape its array delimiter, and sentences hold its default, the semicolon.
 # No text of the graph holds this character.

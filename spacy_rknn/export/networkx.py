@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any
 from spacy.tokens import Doc
 
 from ..errors import RknnError
+from ..formats.json_record import Json, to_json
 from .graph import Edge, Node, build_graph
-from .json import Json, to_json
 from .writers import require_extra
 
 if TYPE_CHECKING:

@@ -8,9 +8,9 @@ from spacy.tokens import Doc
 
 from ..formats.build import blank_pipeline
 from ..formats.docbin import write_docs
+from ..formats.json_reading import restore_doc
+from ..formats.json_record import Json
 from .documents import encodable
-from .json import Json
-from .reading import restore_doc
 
 
 def write(records: Iterable[Json], path: Path) -> None:

@@ -11,8 +11,8 @@ from rdflib.term import Identifier
 
 from ..annotations.wikidata import PROPERTY_NAMES
 from ..files import replacing
+from ..formats.json_record import Json
 from .graph import Edge, Node, build_graph, digest
-from .json import Json
 
 WD = Namespace("http://www.wikidata.org/entity/")
 WDT = Namespace("http://www.wikidata.org/prop/direct/")

@@ -6,7 +6,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from ..errors import RknnError
-from .json import Json
+from ..formats.json_record import Json
 
 FORMATS = ("jsonl", "csv", "spacy", "graphml", "turtle", "neo4j")  # each names its module
 SUFFIXES = {

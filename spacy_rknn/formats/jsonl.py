@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from ..export.reading import read_record
+from .json_reading import read_record
 from .record import Record
 from .report import Report
 from .sources import read_json

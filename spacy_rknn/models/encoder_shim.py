@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 from spacy.util import logger
+from thinc.api import Optimizer
 from thinc.types import ArgsKwargs
 from torch import Tensor, nn
 
@@ -82,6 +83,10 @@ class EncoderShim(NetworkShim):
         vectors = spread(lambda window: read(window.ids, window.shapes), windows)
         return pieces.token_means(zip(vectors, windows), self.width)
 
+    def finish_update(self, optimizer: Optimizer) -> None:
+        super().finish_update(optimizer)
+        self._fast.reader = None
+
     def graph(self) -> Graph | None:
         """The graph that was saved or bundled for this architecture, or else a new one."""
         with self._fast.lock:
@@ -106,7 +111,7 @@ class EncoderShim(NetworkShim):
             if graph is None:
                 with self.inference() as network:
                     return network.read
-            # PyTorch counts the changes to each tensor, whoever makes them.
+            # PyTorch counts the changes that others make to each tensor.
             changes = [p._version for p in self._model.parameters()] if self._model else []
             if fast.reader is None or fast.changes != changes:
                 fast.reader = None  # so that two never fill the memory at once

@@ -138,7 +138,9 @@ class NetworkShim(PyTorchShim):
         )
         parts = xp2torch(stepped, device=self._device).split([p.numel() for p in params])
         for param, part in zip(params, parts):
-            param.copy_(part.view_as(param))
+            # Through `data`, as `nlp.update` steps a shared encoder before its listeners have
+            # backpropagated, and autograd would refuse weights that it saw change.
+            param.data.copy_(part.view_as(param))
             param.grad = None
 
     def to_device(self, device_type: str, device_id: int) -> None:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 from spacy.tokens import Doc
@@ -29,5 +30,6 @@ def with_plain_tokens(doc: Doc, tokenize: Callable[[str], Doc]) -> Doc:
     plain = Doc(doc.vocab, words=words, spaces=spaces)
     if doc.has_annotation("SENT_START"):
         opens = np.isin(plain.to_array("IDX"), [sentence.start_char for sentence in doc.sents])
-        plain.from_array(["SENT_START"], np.where(opens, 1, -1).astype(np.uint64))
+        flags: Any = np.where(opens, 1, -1).astype(np.uint64)
+        plain.from_array(["SENT_START"], flags)
     return plain

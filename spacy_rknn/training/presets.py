@@ -81,8 +81,10 @@ def _check(
         raise RknnError(f"The {preset} preset takes no --encoder. Use --preset transformer.")
     if vectors is not None and preset not in ("fast", "paper"):
         raise RknnError(f"The {preset} preset takes no --vectors. Use --preset fast or paper.")
+    if lang == "en":
+        return
     blank_pipeline(lang)
-    if preset == "finetune" and lang != "en":
+    if preset == "finetune":
         raise RknnError(
             f"The finetune preset starts from the bundled weights, which read English, not "
             f"'{lang}'. Use --preset transformer, with a multilingual encoder, or --preset fast."

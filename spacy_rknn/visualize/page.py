@@ -13,8 +13,8 @@ from typing import Any
 from spacy.tokens import Doc, Span
 
 from ..errors import RknnError
-from ..export.json import Json, to_json
 from ..files import replacing
+from ..formats.json_record import Json, to_json
 from .payload import payload, title
 
 _SCRIPTS = (

@@ -4,7 +4,7 @@ import re
 import textwrap
 from bisect import bisect_left
 
-from ..export.json import Json
+from ..formats.json_record import Json
 
 _ASTRAL = re.compile("[\U00010000-\U0010ffff]")
 _TITLE_LENGTH = 70

@@ -176,7 +176,7 @@ def test_another_process_writes_the_same_bytes(tmp_path):
     script = """
 import json, sys
 from spacy_rknn.export import FORMATS, write_records
-assert not {"rdflib", "spacy_rknn.export.schema"} & sys.modules.keys()
+assert not {"rdflib", "spacy_rknn.formats.json_schema"} & sys.modules.keys()
 records = json.load(sys.stdin)
 for format in FORMATS:
     write_records(records, f"{sys.argv[1]}/{format}", format)

@@ -18,7 +18,7 @@ from tests import toy
 
 TEXT = (
     "Ingrid Halvorsen was born in Bergen, Norway, in 1961. She founded Nordvik Marine, a "
-    'shipbuilder based in Oslo. Halvorsen\'s first yard closed in May. This cost 400 jobs. "We '
+    "shipbuilder based in Oslo. Halvorsen's first yard closed in May. This cost 400 jobs. \"We "
     'will rebuild," Halvorsen said.'
 )
 AWKWARD = [

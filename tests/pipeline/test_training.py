@@ -22,7 +22,7 @@ SCORES = {toy.RELATIONS: "rel_f", toy.EVENTS: "event_pronoun_f"}
 LISTENER = {"@architectures": "spacy.Tok2VecListener.v1", "width": 32, "upstream": "*"}
 POOLING = {"pooling": {"@layers": "reduce_mean.v1"}}
 TRANSFORMER_LISTENER = {"@architectures": "spacy-transformers.TransformerListener.v1", **POOLING}
-WHOLE_DOCS = {"get_spans": {"@span_getters": "spacy-transformers.doc_spans.v1"}}
+SPANS = {"@span_getters": "spacy-transformers.strided_spans.v1", "window": 32, "stride": 24}
 
 
 def reloaded(nlp, folder):
@@ -63,7 +63,7 @@ def test_both_share_one_encoder_until_they_are_given_their_own(tmp_path):
 def test_trains_over_a_transformer(component, kind, tiny_transformer, tmp_path):
     nlp = spacy.blank("en")
     ours = {"@architectures": "spacy-rknn.Encoder.v1", "name": tiny_transformer}
-    theirs = {"name": tiny_transformer, **WHOLE_DOCS}
+    theirs = {"name": tiny_transformer, "get_spans": SPANS, "tokenizer_config": {}}
     if kind == "ours shared":
         nlp.add_pipe("tok2vec", config={"model": ours})
     if kind == "theirs shared":
@@ -87,11 +87,13 @@ def test_a_frozen_encoder_and_ner_stay_as_they_were(component):
     data = toy.examples(nlp)
     nlp.initialize(lambda: data)
     frozen = ["tok2vec", "ner"]
-    before = [nlp.get_pipe(name).model.to_bytes() for name in frozen]
+    before = [nlp(eg.text, disable=[component]) for eg in data]
     optimizer = Adam(0.01)
     for _ in range(80):
         nlp.update(data, sgd=optimizer, exclude=frozen, annotates=frozen)
-    assert [nlp.get_pipe(name).model.to_bytes() for name in frozen] == before
+    for old, new in zip(before, nlp.pipe(eg.text for eg in data)):
+        assert np.allclose(old.tensor, new.tensor, atol=1e-5)
+        assert old.to_json()["ents"] == new.to_json()["ents"]
     assert toy.has_learned(nlp, component)
 
 

@@ -56,7 +56,16 @@ def test_both_needs_gold_for_each_which_may_be_in_different_files(tmp_path):
     with pytest.raises(RknnError, match="trains event_pronoun_coref, but"):
         start(tmp_path, "both")
     corpus(tmp_path / "events.spacy", 3, without=[store.RELATIONS, store.ENTITIES])
-    nlp = start(tmp_path, "both", training__max_steps=2)
+    nlp = start(tmp_path, "both", training__max_steps=2, initialize__before_init__min_steps=0)
+    train(nlp, stdout=io.StringIO())
+    assert all(pipe.cfg["trained"] for _, pipe in nlp.pipeline)
+
+
+@pytest.mark.xfail(raises=RknnError, reason="a pipe that has had no gold yet refuses to predict")
+def test_the_first_batch_may_teach_only_one_component(tmp_path):
+    corpus(tmp_path / "relations.spacy", 1, without=EVENT_LAYERS)
+    corpus(tmp_path / "events.spacy", 1, without=[store.RELATIONS, store.ENTITIES])
+    nlp = start(tmp_path, "both", training__max_steps=1)
     train(nlp, stdout=io.StringIO())
     assert all(pipe.cfg["trained"] for _, pipe in nlp.pipeline)
 

@@ -32,7 +32,7 @@ def survey_labels(examples: Iterable[Example], extension: str) -> tuple[LabelSet
 
     A label is undirected if every one of its facts is.
     """
-    labels, types, directed, reflexive = set(), set(), set(), set()
+    labels, types, directed, reflexive = (set[str]() for _ in range(4))
     has_evidence, misaligned = False, 0
     for eg in examples:
         if (gold := read_gold(eg.reference, extension)) is None:

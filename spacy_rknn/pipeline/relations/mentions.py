@@ -38,13 +38,15 @@ class MentionTable:
 def tabulate(
     words: Words, mentions: Sequence[Mention], owners: Sequence, types: Sequence[str]
 ) -> MentionTable:
-    """A mention that ends inside a word takes the whole word; one of only white space is left out."""
+    """A mention that ends inside a word takes the whole word. A blank one is left out."""
     numbers = {name: i for i, name in enumerate(types, 1)}
     spans = words.locate(np.array([m[:2] for m in mentions]))
     order = [i for i in np.lexsort(spans.T[::-1]).tolist() if spans[i, 0] < spans[i, 1]]
     records = [mentions[i] for i in order]
     kinds = [numbers.get(m.label) or numbers.get(SPACY_TYPES.get(m.label, ""), 0) for m in records]
-    return MentionTable(records, spans[order], np.array(kinds, np.int64), [owners[i] for i in order])
+    return MentionTable(
+        records, spans[order], np.array(kinds, np.int64), [owners[i] for i in order]
+    )
 
 
 def tabulate_entities(

@@ -102,7 +102,7 @@ class RelationExtractor(HeadedPipe):
         for keys, ours, theirs in (
             (_LABEL_WEIGHTS, new.labels, old.labels),
             (_TYPE_WEIGHTS, new.types, old.types),
-            (["types.weight"], [None, *new.types], [None, *old.types]),
+            (["types.weight"], ["<unknown>", *new.types], ["<unknown>", *old.types]),
         ):
             for key in keys:
                 for row, name in enumerate(ours):

@@ -89,7 +89,15 @@ def batch_windows(
     steps = _lay_out(pad([w.step_lengths for w in windows], 0), step, rank)
     n_sentences = int(sentence.max()) + 1
     return Windows(
-        rows, sentence, starts.clip(0), ends.clip(0), types.clip(0), entity, slots, n_sentences, steps
+        rows,
+        sentence,
+        starts.clip(0),
+        ends.clip(0),
+        types.clip(0),
+        entity,
+        slots,
+        n_sentences,
+        steps,
     )
 
 

@@ -150,7 +150,9 @@ def read_plainly(network, text, vectors):
             if rknn.entity_memory and k >= 0:
                 x = x + rknn.entity_memory.project.weight @ slots[k]
             inputs.append(x)
-        (states,), (summary,) = rknn.reader(torch.stack(inputs)[None], torch.ones(1, end - start) > 0)
+        (states,), (summary,) = rknn.reader(
+            torch.stack(inputs)[None], torch.ones(1, end - start) > 0
+        )
         sentences.append(summary)
         for first, last, k in mentions:
             if start <= first < end:
@@ -168,7 +170,9 @@ def read_plainly(network, text, vectors):
 
 
 def make_network(**choices):
-    model = build_rknn(spacy.registry.layers.get("noop.v1")(), reader_width=8, pair_width=12, **choices)
+    model = build_rknn(
+        spacy.registry.layers.get("noop.v1")(), reader_width=8, pair_width=12, **choices
+    )
     settings = Settings(**model.shims[0].settings)
     return RelationNetwork(settings, 6, N_SHAPES, 1, [False] * 2, [False] * 2).eval()
 

@@ -66,7 +66,7 @@ def from_json(data: Json, nlp_or_vocab: Language | Vocab, extension: str = "rela
 
     The text is tokenised again, and tokens are split wherever an annotation starts or ends.
     """
-    from .reading import restore_doc  # pydantic's models are slow to build
+    from .json_reading import restore_doc  # pydantic's models are slow to build
 
     if isinstance(nlp_or_vocab, Vocab):
         nlp_or_vocab = _blank_around(nlp_or_vocab)

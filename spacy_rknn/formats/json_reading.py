@@ -19,11 +19,11 @@ from ..annotations.records import (
     make_entity,
 )
 from ..errors import RknnError
-from ..formats.build import build_doc
-from ..formats.record import Record
-from ..formats.schema import item_at, parse
-from . import schema
-from .json import VERSION, layers_by_field
+from . import json_schema as schema
+from .build import build_doc
+from .json_record import VERSION, layers_by_field
+from .record import Record
+from .schema import item_at, parse
 
 S = TypeVar("S")
 T = TypeVar("T")

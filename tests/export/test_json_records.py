@@ -10,16 +10,16 @@ from spacy.vocab import Vocab
 from spacy_rknn import RknnError, from_json, to_json
 from spacy_rknn.annotations import store
 from spacy_rknn.export.jsonl import dumps
-from spacy_rknn.export.schema import json_schema
+from spacy_rknn.formats.json_schema import json_schema
 from tests.export.samples import annotated, documents, nlp, stored, story
 
-SCHEMA = json.loads((files("spacy_rknn.export") / "record.schema.json").read_text())
+SCHEMA = json.loads((files("spacy_rknn.formats") / "record.schema.json").read_text())
 VALIDATOR = Draft202012Validator(SCHEMA)
 
 
 def test_the_published_schema_is_current_and_rejects_bad_records():
     Draft202012Validator.check_schema(SCHEMA)
-    assert json_schema() == SCHEMA, "run: python -m spacy_rknn.export.schema"
+    assert json_schema() == SCHEMA, "run: python -m spacy_rknn.formats.json_schema"
     record = to_json(story())
     VALIDATOR.validate(record)
     assert record.keys() <= SCHEMA["properties"].keys()
