@@ -16,6 +16,8 @@ from .samples import to_doc
 from .sources import N_COMPLETE, read_docred, read_redocred, read_written, with_implied
 from .variants import Renamer, cropped
 
+SHORT = 32  # words; DocRED has no texts as short as those that people try first
+
 
 def main(corpora: Path, output: Path) -> None:
     rng, vocab = random.Random(0), spacy.blank("en").vocab
@@ -26,6 +28,8 @@ def main(corpora: Path, output: Path) -> None:
     rename = Renamer(docred + complete)
 
     train = [*docred, *complete, *written, *(rename(s, rng) for s in complete * 2)]
+    short = [s for s in written if len(s.words) < SHORT]
+    train += [*short, *(rename(s, rng) for s in written * 2 + short * 3)]
     # The teacher has seen the originals' incomplete labels, so it also reads a renamed copy.
     to_label = [*docred, *(rename(s, rng) for s in docred)]
     crops = (cropped(rename(s, rng), rng) for s in docred + complete)

@@ -1,22 +1,20 @@
 """`spacy-rknn label`: texts and a table of facts to a `.spacy` corpus."""
 
-from contextlib import ExitStack
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from ..errors import RknnError
-from ..files import replacing
 from ..formats.report import Report
-from .convert import DEV_SHARE, _check_settings, _print_report, _progress
+from .corpora import Destination, Dev, DevShare, Output, Seed, Verbose, print_report, progress
 
 
 def label(
     texts: Annotated[
         Path, typer.Argument(metavar="TEXTS", help="A file or folder of JSONL, CSV or plain text.")
     ],
-    output: Annotated[Path, typer.Argument(metavar="OUTPUT.spacy", help="The corpus to write.")],
+    output: Output,
     facts: Annotated[Path, typer.Option(help="A CSV with the columns head, relation and tail.")],
     model: Annotated[
         str | None, typer.Option(help="A pipeline whose entities become mentions too.")
@@ -31,28 +29,20 @@ def label(
     ignore_case: Annotated[
         bool, typer.Option("--ignore-case", help="Let 'apple' match the name 'Apple'.")
     ] = False,
-    dev: Annotated[
-        Path | None, typer.Option(help="Write a share of the documents to this file instead.")
-    ] = None,
-    dev_share: Annotated[
-        float | None, typer.Option(help=f"The share for --dev.  [default: {DEV_SHARE}]")
-    ] = None,
-    seed: Annotated[int, typer.Option(help="The seed of the split.")] = 0,
+    dev: Dev = None,
+    dev_share: DevShare = None,
+    seed: Seed = 0,
     text_field: Annotated[str, typer.Option(help="The field or column with the text.")] = "text",
     id_field: Annotated[str, typer.Option(help="The field or column with the id.")] = "id",
     input_format: Annotated[
         str | None,
         typer.Option(help="text, lines, jsonl, json, csv or tsv, if not by suffix."),
     ] = None,
-    verbose: Annotated[
-        bool, typer.Option("--verbose", help="List the place of everything that was skipped.")
-    ] = False,
+    verbose: Verbose = False,
 ) -> None:
     """Label texts with the facts of a table (distant supervision)."""
-    from ..formats.build import blank_pipeline, build_doc
-    from ..formats.docbin import write_docs
+    from ..formats.build import blank_pipeline
     from ..formats.sources import find_files
-    from ..formats.split import split_records
     from ..formats.texts import list_inputs, read_texts
     from ..training.distant.corpus import Filters, label_texts
     from ..training.distant.knowledge import Knowledge
@@ -60,8 +50,7 @@ def label(
     from ..training.distant.table import read_facts
     from .loading import load_pipeline
 
-    outputs = [output] if dev is None else [output, dev]
-    _check_settings(texts, outputs, dev_share)
+    destination = Destination(texts, output, dev, dev_share, seed)
     inputs, tables = list_inputs([texts]), find_files(facts, (".csv", ".tsv"))
     apart = {table.resolve() for table in tables}  # the table may lie in the texts' folder
     inputs = [path for path in inputs if path.resolve() not in apart]
@@ -76,9 +65,9 @@ def label(
     stream = read_texts(inputs, text_field=text_field, id_field=id_field, format=input_format)
     filters = Filters(min_words, min_entities, min_relations)
     labelled = label_texts(stream, knowledge, nlp, report, filters, set(undirected or ()))
-    records = list(_progress(labelled, "Labelling"))
+    records = list(progress(labelled, "Labelling"))
     if not records:
-        _print_report(report, verbose)
+        print_report(report, verbose)
         raise RknnError(
             f"No document of {texts} was kept. A text must name both ends of a fact as {facts} "
             "does: add aliases, or try --ignore-case or lower --min-... settings."
@@ -86,9 +75,5 @@ def label(
     used = {fact.label for record in records for fact in record.facts or ()}
     for name in sorted(knowledge.labels.keys() - used):
         report.note("relations of the table that label no document", name)
-    parts = [records] if dev is None else split_records(records, dev_share or DEV_SHARE, seed)
-    with ExitStack() as stack:
-        for path, part in zip(outputs, parts):
-            write_docs((build_doc(r, nlp) for r in part), stack.enter_context(replacing(path)))
-            print(f"Wrote {len(part):,} document{'s' * (len(part) != 1)} to {path}")
-    _print_report(report, verbose)
+    destination.write(records, nlp)
+    print_report(report, verbose)

@@ -157,7 +157,8 @@ class HeadedPipe(TrainablePipe):
         return losses
 
     def finish_update(self, sgd: Optimizer) -> None:
-        self.cfg["steps"] = self.cfg.get("steps", 0) + 1
+        # Also after a batch with no gold for this pipe, as `spacy train` evaluates after its first.
+        self.cfg.update(trained=True, steps=self.cfg.get("steps", 0) + 1)
         super().finish_update(sgd)
 
     def get_loss(self, examples: Iterable[Example], scores: Floats1d) -> tuple[float, Floats1d]:

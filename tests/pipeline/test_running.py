@@ -1,6 +1,7 @@
 """Both components on the bundled weights, over the texts and Docs that users really have."""
 
 import gc
+import json
 import pickle
 import subprocess
 import sys
@@ -103,7 +104,7 @@ def test_results_survive_every_way_of_saving_a_doc(bundled, doc):
         Doc(vocab).from_bytes(doc.to_bytes()),
         *DocBin(store_user_data=True).from_bytes(data).get_docs(vocab),
         pickle.loads(pickle.dumps(doc)),
-        spacy_rknn.from_json(srsly.json_loads(srsly.json_dumps(stored(doc))), bundled),
+        spacy_rknn.from_json(json.loads(json.dumps(stored(doc))), bundled),
         doc.copy(),
     ]
     assert [stored(copy) for copy in copies] == [stored(doc)] * len(copies)

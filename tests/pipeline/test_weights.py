@@ -30,7 +30,8 @@ def test_bundled_weights_load_late_and_are_saved_even_before_use(component, bund
     nlp.to_disk(tmp_path)
     assert str(bundle.FOLDER) not in (tmp_path / "config.cfg").read_text()
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(bundle, "FOLDER", tmp_path / "gone")
+        patch.delattr(bundle, "read_head")
+        patch.delattr(bundle, "read_encoder")
         assert toy.found(spacy.load(tmp_path)(TEXT)) == expected(bundled, component)
 
 

@@ -61,7 +61,6 @@ def test_both_needs_gold_for_each_which_may_be_in_different_files(tmp_path):
     assert all(pipe.cfg["trained"] for _, pipe in nlp.pipeline)
 
 
-@pytest.mark.xfail(raises=RknnError, reason="a pipe that has had no gold yet refuses to predict")
 def test_the_first_batch_may_teach_only_one_component(tmp_path):
     corpus(tmp_path / "relations.spacy", 1, without=EVENT_LAYERS)
     corpus(tmp_path / "events.spacy", 1, without=[store.RELATIONS, store.ENTITIES])
