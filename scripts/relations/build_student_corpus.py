@@ -16,9 +16,9 @@ from spacy_rknn.pipeline.tokens import with_plain_tokens
 
 from .samples import Sample, from_doc, to_doc
 from .sources import N_COMPLETE, read_docred, read_redocred, read_written, with_implied
-from .variants import Renamer, detokenised, joined, lowercased
+from .variants import Renamer, detokenised, lowercased, mixtures
 
-N_NEWS, N_JOINED, CHUNK = 2200, 450, 1000
+N_NEWS, CHUNK = 2200, 1000
 
 
 def main(corpora: Path, relabelled: Path, news: Path, output: Path) -> None:
@@ -42,11 +42,7 @@ def main(corpora: Path, relabelled: Path, news: Path, output: Path) -> None:
         articles = [*docred, *complete * 2]
         train = [*articles, *written, *ordinary, *crops]
         train += [rename(s, rng) for s in [*docred, *complete * 2, *written] * 2]
-        for _ in range(N_JOINED):  # unrelated paragraphs, and slots carried between windows
-            pool_of = rng.choice([docred, docred, written])
-            train.append(
-                joined([rename(s, rng) for s in rng.sample(pool_of, rng.choice([2, 2, 3]))])
-            )
+        train += [rename(s, rng) for s in mixtures(docred, 800, rng) + mixtures(written, 200, rng)]
         rng.shuffle(train)
         chunks = [(i, train[i : i + CHUNK]) for i in range(0, len(train), CHUNK)]
         print(sum(pool.starmap(partial(_write, output), chunks)), "documents")

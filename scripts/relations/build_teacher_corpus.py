@@ -14,7 +14,7 @@ from spacy_rknn.pipeline.relations.labels import survey_labels
 
 from .samples import to_doc
 from .sources import N_COMPLETE, read_docred, read_redocred, read_written, with_implied
-from .variants import Renamer, cropped
+from .variants import Renamer, cropped, mixtures
 
 SHORT = 32  # words; DocRED has no texts as short as those that people try first
 
@@ -30,6 +30,7 @@ def main(corpora: Path, output: Path) -> None:
     train = [*docred, *complete, *written, *(rename(s, rng) for s in complete * 2)]
     short = [s for s in written if len(s.words) < SHORT]
     train += [*short, *(rename(s, rng) for s in written * 2 + short * 3)]
+    train += mixtures(docred, 550, rng) + mixtures(complete, 250, rng)
     # The teacher has seen the originals' incomplete labels, so it also reads a renamed copy.
     to_label = [*docred, *(rename(s, rng) for s in docred)]
     crops = (cropped(rename(s, rng), rng) for s in docred + complete)

@@ -151,3 +151,8 @@ def joined(samples: Sequence[Sample]) -> Sample:
         )
     facts = {fact[:3]: fact for fact in sorted(whole.facts, key=lambda fact: fact.score)}
     return replace(whole, facts=list(facts.values()), complete=all(s.complete for s in samples))
+
+
+def mixtures(samples: Sequence[Sample], count: int, rng: random.Random) -> list[Sample]:
+    """Texts that change their subject, as the windows of a long document do."""
+    return [joined(rng.sample(samples, rng.choice([2, 2, 3]))) for _ in range(count)]

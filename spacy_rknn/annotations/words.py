@@ -10,6 +10,7 @@ from spacy.tokens import Doc
 from .records import Offsets
 
 _ENDERS = np.array([get_string_id(c) for c in Sentencizer.default_punct_chars], dtype=np.uint64)
+_QUOTES = np.array([get_string_id(c) for c in '"“”'], dtype=np.uint64)
 _SHAPE_FLAGS: list[int | str] = [
     "IS_PUNCT",
     "IS_DIGIT",
@@ -98,16 +99,23 @@ def _guess_sentence_starts(doc: Doc, rows: np.ndarray) -> np.ndarray:
         before = doc[int(rows[k])]
         opens[rows[k + 1]] = before.text.endswith(".") and not before.is_punct
     ender = np.isin(orth[rows], _ENDERS)
+    quote = np.isin(orth[rows], _QUOTES)
+    unquote = quote & (np.cumsum(quote) % 2 == 0)
     for k in np.flatnonzero(ender[:-1] & ~ender[1:]).tolist():
         after = k + 1
-        while after < len(rows) and not ender[after] and _closes(doc, int(rows[after])):
+        while after < len(rows) and not ender[after]:
+            if not _closes(doc, int(rows[after]), bool(unquote[after])):
+                break
             after += 1
         if after < len(rows) and not ender[after]:
             opens[rows[after]] = after == k + 1 or not doc[int(rows[after])].is_lower
     return opens
 
 
-def _closes(doc: Doc, i: int) -> bool:
+def _closes(doc: Doc, i: int, unquote: bool) -> bool:
+    """Whether a token belongs to the sentence before it. A quote with space on both sides does if
+    `unquote` says that one is open."""
     token, before = doc[i], doc[i - 1]
     glued = not before.whitespace_ and not before.is_space
-    return token.is_punct and (glued or token.text in ",;)]")
+    loose = bool(token.whitespace_) or i + 1 == len(doc) or doc[i + 1].is_space
+    return token.is_punct and (glued or token.text in ",;)]" or (unquote and loose))

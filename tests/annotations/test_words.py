@@ -12,6 +12,7 @@ from spacy_rknn.annotations.words import split_words
         '"Why?" he asked. |(It was late.) |Nobody knew.',
         "She joined Acme Inc. |The firm grew. |Dr. Lee and J. A. Kim left.",
         "A heading\r\n\r\n|The text is\nwrapped.\n|It ends.",
+        'He said " Go . " |She left . |" Why ? "',
         "all lower. |still two",
     ],
 )

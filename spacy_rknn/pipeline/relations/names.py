@@ -52,7 +52,8 @@ class Names:
             stem[a] == stem[b],
             shorter == 1,
             size[a] == size[b],
-            types[a] == types[b],
+            # The type found for a lone word of a longer name, such as a surname, is unreliable.
+            (types[a] == types[b]) | ((shorter == 1) & (shared == 1)),
             gap <= 2,
             np.log1p(gap.clip(0, 400)) / 6,
         ]
