@@ -17,6 +17,8 @@ vars:
   min_steps: 120
   corpora: "downloads"
   ner_model: "en_core_web_sm"
+  # The `corpora` folder of NLTK's data, which the event model's corpus draws on.
+  nltk: "downloads/nltk_data/corpora"
 
 directories: ["corpus", "training", "metrics", "packages"]
 
@@ -29,12 +31,25 @@ workflows:
   fetch: [fetch-docred, fetch-biored, fetch-events]
   biored: [fetch-biored, biored-convert, biored-train, biored-evaluate]
   distant: [fetch-docred, redocred-convert, distant-label, distant-train, distant-evaluate]
+  weights:
+    - fetch-docred
+    - fetch-events
+    - relations-corpus
+    - relations-train
+    - events-corpus
+    - events-train
+    - bundle
+  scores: [fetch-docred, fetch-events, relations-score, events-corpus, events-score]
   reproduce:
+    - fetch-docred
+    - fetch-events
+    - relations-score
+    - events-corpus
+    - events-score
     - fetch-biored
     - biored-convert
     - biored-train
     - biored-evaluate
-    - fetch-docred
     - redocred-convert
     - distant-label
     - distant-train
@@ -107,6 +122,60 @@ commands:
     help: "Get GUM and ECB+"
     script: ["python scripts/fetch_corpora.py ${vars.corpora} gum ecbplus"]
     outputs: ["${vars.corpora}/gum", "${vars.corpora}/ecbplus"]
+
+  - name: relations-corpus
+    help: "Build the relation model's training and dev corpora"
+    script: ["python -m scripts.relations.build_corpus ${vars.corpora} corpus/relations"]
+    deps: ["${vars.corpora}/docred", "${vars.corpora}/redocred", "assets/written_relations.txt"]
+    outputs: ["corpus/relations"]
+
+  - name: relations-train
+    help: "Train the relation model"
+    script:
+      - >-
+        python -m spacy train scripts/relations/bundled.cfg --output training/relations
+        --paths.train corpus/relations/train.spacy --paths.dev corpus/relations/dev.spacy
+        --paths.labels corpus/relations/labels.json --gpu-id ${vars.gpu_id}
+    deps: ["scripts/relations/bundled.cfg", "corpus/relations"]
+    outputs: ["training/relations/model-last"]
+
+  - name: events-corpus
+    help: "Build the event model's training, dev and test corpora (needs NLTK's data)"
+    script: ["python -m scripts.events.build_corpus ${vars.corpora} ${vars.nltk} corpus/events"]
+    deps: ["${vars.corpora}/gum", "${vars.corpora}/ecbplus", "assets/masc_event_pronouns.tsv"]
+    outputs: ["corpus/events"]
+
+  - name: events-train
+    help: "Train the event model"
+    script:
+      - >-
+        python -m spacy train scripts/events/bundled.cfg --output training/events
+        --code scripts/events/mix.py --gpu-id ${vars.gpu_id}
+    deps: ["scripts/events/bundled.cfg", "corpus/events"]
+    outputs: ["training/events/model-last"]
+
+  - name: bundle
+    help: "Replace the package's weights with those two models"
+    script:
+      - "python -m scripts.bundle_weights training/relations/model-last"
+      - "python -m scripts.bundle_weights training/events/model-last"
+    deps: ["training/relations/model-last", "training/events/model-last"]
+    outputs: ["spacy_rknn/weights"]
+
+  - name: relations-score
+    help: "Score the bundled relation model on Re-DocRED test and its altered copies"
+    script: ["python -m scripts.relations.report ${vars.corpora} metrics/relations.json"]
+    deps: ["${vars.corpora}/docred", "${vars.corpora}/redocred", "spacy_rknn/weights"]
+    outputs: ["metrics/relations.json"]
+
+  - name: events-score
+    help: "Score the bundled event model on GUM and ECB+"
+    script:
+      - >-
+        python -m scripts.events.report corpus/events/report/gum.spacy
+        corpus/events/report/ecb.spacy --output metrics/events.json
+    deps: ["corpus/events", "spacy_rknn/weights"]
+    outputs: ["metrics/events.json"]
 
   - name: biored-convert
     help: "Convert BioRED"

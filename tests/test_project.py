@@ -1,10 +1,12 @@
-"""`spacy project run all` in a copy of the project, and the wheel that it makes."""
+"""`spacy project run all` in a copy of the project, and clean installs."""
 
+import json
 import os
 import shutil
 import subprocess
 import sys
 import venv
+from importlib.metadata import version
 from pathlib import Path
 
 import pytest
@@ -61,10 +63,30 @@ def test_the_workflow_runs_offline_and_only_once(project):
     assert again.count("Skipping") == 5 and "Running command" not in again
 
 
+@pytest.fixture(scope="module")
+def clean(project, tmp_path_factory):
+    """The scripts folder of a new environment, with the project's two wheels installed."""
+    folder = tmp_path_factory.mktemp("clean")
+    venv.create(folder, with_pip=True)
+    scripts = folder / ("Scripts" if os.name == "nt" else "bin")
+    torch = f"torch=={version('torch').partition('+')[0]}"  # not a CUDA build of several GB
+    wheels = ("--find-links", project[0] / "packages", "en_rknn_sample")
+    run(scripts / "pip", "install", "--no-compile", torch, cwd=folder)
+    run(scripts / "pip", "install", "--no-compile", *wheels, cwd=folder)
+    return scripts
+
+
 @pytest.mark.slow
-def test_the_wheel_loads_by_name_in_a_clean_environment(project, tmp_path):
-    venv.create(tmp_path / "env", with_pip=True)
-    python = tmp_path / "env" / ("Scripts" if os.name == "nt" else "bin") / "python"
-    install = ("install", "--find-links", project[0] / "packages", "en_rknn_sample")
-    run(python, "-m", "pip", *install, cwd=tmp_path)
-    assert run(python, "-I", "-c", USE, cwd=tmp_path).split() == ["['founded']", "True"]
+def test_the_pipelines_wheel_loads_by_name(clean, tmp_path):
+    assert run(clean / "python", "-I", "-c", USE, cwd=tmp_path).split() == ["['founded']", "True"]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("source", ["wheel", "git"])
+def test_an_install_finds_facts_offline_outside_the_checkout(clean, source, tmp_path):
+    if source == "git":
+        url = f"git+{ROOT.as_uri()}"
+        run(clean / "pip", "install", "--force-reinstall", "--no-deps", url, cwd=tmp_path)
+    (tmp_path / "a.txt").write_text("Ines Varga was born in Porto.")
+    printed = run(clean / "spacy-rknn", "extract", "a.txt", cwd=tmp_path, HF_HUB_OFFLINE="1")
+    assert [fact["label"] for fact in json.loads(printed)["relations"]] == ["place of birth"]

@@ -15,7 +15,7 @@ from spacy_rknn.scoring.events import bootstrap_interval, pronoun_counts, score_
 from spacy_rknn.training.corpus import read_examples
 
 
-def main(corpora: list[Path], model: Path | None = None) -> None:
+def main(corpora: list[Path], model: Path | None = None, output: Path | None = None) -> None:
     """Print each corpus's scores as JSON. Without --model, those of the bundled weights."""
     nlp = spacy.load(model) if model else spacy.blank("en")
     if not model:
@@ -34,6 +34,8 @@ def main(corpora: list[Path], model: Path | None = None) -> None:
             scores["same_stem_conll_f"] = score_events(map(link_by_stem, examples))["event_conll_f"]
         report[str(corpus)] = {key: value for key, value in scores.items() if value is not None}
     print(srsly.json_dumps(report, indent=2))
+    if output:
+        srsly.write_json(output, report)
 
 
 def link_by_stem(eg: Example) -> Example:

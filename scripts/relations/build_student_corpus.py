@@ -1,4 +1,4 @@
-"""Write the bundled model's training corpus from the gold and from the teacher's labels."""
+"""Write a training corpus from the gold and from a teacher's labels."""
 
 import random
 from collections import defaultdict

@@ -87,7 +87,7 @@ def test_prediction_follows_a_training_step_a_load_and_a_copy(fast):
     encoder.finish_update(Adam(0.01))
     trained = vectors(encoder)
     encoder.shims[0].int8 = False
-    assert error(trained, vectors(encoder)) < 0.2 < error(fast, vectors(encoder))
+    assert 2 * error(trained, vectors(encoder)) < error(fast, vectors(encoder))
     assert (vectors(other.from_bytes(encoder.to_bytes())) == trained).all()
     assert (vectors(pickle.loads(pickle.dumps(other))) == trained).all()
 

@@ -1,4 +1,4 @@
-"""Write the teacher's training corpus, the dev sets and the label set."""
+"""Write the training corpus, the dev sets, the label set, and documents for a teacher to label."""
 
 import random
 from dataclasses import asdict
@@ -31,16 +31,16 @@ def main(corpora: Path, output: Path) -> None:
     short = [s for s in written if len(s.words) < SHORT]
     train += [*short, *(rename(s, rng) for s in written * 2 + short * 3)]
     train += mixtures(docred, 550, rng) + mixtures(complete, 250, rng)
-    # The teacher has seen the originals' incomplete labels, so it also reads a renamed copy.
+    # A teacher has seen the originals' incomplete labels, so it also reads a renamed copy.
     to_label = [*docred, *(rename(s, rng) for s in docred)]
     crops = (cropped(rename(s, rng), rng) for s in docred + complete)
     to_label += [s for s in crops if len(s.entities) > 1]
 
-    parts = {"teacher": train, "to-label": to_label, "dev": dev, "written-dev": written_dev}
+    parts = {"train": train, "to-label": to_label, "dev": dev, "written-dev": written_dev}
     for name, samples in parts.items():
         docs = [to_doc(sample, vocab) for sample in samples]
         print(name, write_docs(docs, output / f"{name}.spacy"), "documents")
-        if name == "teacher":
+        if name == "train":
             labels, _ = survey_labels((Example(doc, doc) for doc in docs), "relations")
             srsly.write_json(output / "labels.json", asdict(labels))
 
