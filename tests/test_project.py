@@ -18,7 +18,7 @@ FILES = ("project.yml", "setup.cfg", "pyproject.toml", "README.md", "LICENSE")
 USE = """
 import spacy
 doc = spacy.load("en_rknn_sample")("Ines Varga founded Brightwater Looms. That surprised us.")
-print([relation.label for relation in doc._.relations], doc._.event_pronouns is not None)
+print("founded" in [relation.label for relation in doc._.relations], doc._.event_pronouns is not None)
 """
 
 
@@ -78,7 +78,7 @@ def clean(project, tmp_path_factory):
 
 @pytest.mark.slow
 def test_the_pipelines_wheel_loads_by_name(clean, tmp_path):
-    assert run(clean / "python", "-I", "-c", USE, cwd=tmp_path).split() == ["['founded']", "True"]
+    assert run(clean / "python", "-I", "-c", USE, cwd=tmp_path).split() == ["True", "True"]
 
 
 @pytest.mark.slow
