@@ -28,7 +28,7 @@ def main(corpora: list[Path], model: Path | None = None, output: Path | None = N
         scores = score_events(examples)
         if counts := pronoun_counts(examples):
             scores["event_pronoun_f_interval"] = bootstrap_interval([c.resolution for c in counts])
-            cuts = sorted({0.5, 0.6, MIN_SCORE, 0.8})
+            cuts = sorted({0.5, MIN_SCORE, 0.7, 0.8})
             scores["rewrites"] = {str(cut): score_links(examples, cut)._asdict() for cut in cuts}
         if scores["event_conll_f"] is not None:
             scores["same_stem_conll_f"] = score_events(map(link_by_stem, examples))["event_conll_f"]
