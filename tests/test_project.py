@@ -18,7 +18,7 @@ FILES = ("project.yml", "setup.cfg", "pyproject.toml", "README.md", "LICENSE")
 USE = """
 import spacy
 doc = spacy.load("en_rknn_sample")("Ines Varga founded Brightwater Looms. That surprised us.")
-print("founded" in [relation.label for relation in doc._.relations], doc._.event_pronouns is not None)
+print("founded" in [r.label for r in doc._.relations], doc._.event_pronouns is not None)
 """
 
 

@@ -16,6 +16,7 @@ from .names import Names, all_pairs
 BLOCK = 96  # mentions
 RECENT = 4  # entities considered for each word of a name
 _SURE = 1e4
+_PEOPLE = ("PER", "PERSON")
 
 Scorer = Callable[[Links], np.ndarray]
 
@@ -39,6 +40,7 @@ def group_mentions(names: Names, score: Scorer) -> list[list[int]]:
     by_word: defaultdict[str, list[_Entity]] = defaultdict(list)
     for block in blocks(len(names.table)):
         clusters = [_entity(names, mentions) for mentions in _cluster(names, block, score)]
+        clusters = _with_surnames(names, clusters, score)
         matches = _match(names, clusters, by_word, score)
         for cluster, match in zip(clusters, matches):
             if match is not None and cluster.kb_id and match.kb_id not in (None, cluster.kb_id):
@@ -98,6 +100,26 @@ def _cluster(names: Names, block: np.ndarray, score: Scorer) -> list[list[int]]:
         votes[a] += votes[b]
         clusters[a] += clusters.pop(b)
     return list(clusters.values())
+
+
+def _with_surnames(names: Names, clusters: list[_Entity], score: Scorer) -> list[_Entity]:
+    """A bare surname after a full name is one of the people named so far, even where the linker is
+    too unsure which to pick any. It joins the likeliest."""
+    kept: list[_Entity] = []
+    people: defaultdict[str, list[_Entity]] = defaultdict(list)
+    for cluster in clusters:
+        if names.table.records[cluster.fullest].label in _PEOPLE:
+            *given, surname = names.words[cluster.fullest]
+            if given:
+                people[surname].append(cluster)
+            elif people[surname] and not cluster.kb_id:
+                chosen = np.array([cluster.fullest, *(p.fullest for p in people[surname])])
+                pairs = np.array([(0, i) for i in range(1, len(chosen))])
+                likeliest = people[surname][int(score(names.links(chosen, pairs)).argmax())]
+                likeliest.mentions += cluster.mentions
+                continue
+        kept.append(cluster)
+    return kept
 
 
 def _match(

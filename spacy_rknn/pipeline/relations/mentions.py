@@ -88,6 +88,11 @@ def decode_tags(
         continues[i] &= i > 0 and words.doc[int(words.rows[i - 1])].is_punct
     firsts = np.flatnonzero(inside & ~continues)
     ends = np.flatnonzero(inside & ~np.append(continues[1:], False)) + 1
+    # A lone "the" or bracket is a piece that broke off a name.
+    flags = words.doc.to_array(["IS_STOP", "IS_LOWER", "IS_PUNCT", "LIKE_NUM"]).astype(bool)
+    stop, lower, punct, number = flags[words.rows[firsts]].T
+    whole = (ends - firsts > 1) | ~(punct | (stop & lower & ~number))
+    firsts, ends = firsts[whole], ends[whole]
     totals = np.cumsum(np.pad(type_scores, ((1, 0), (0, 0))), axis=0, dtype=np.float64)
     kinds = (totals[ends] - totals[firsts]).argmax(1)
     mentions = [

@@ -58,6 +58,11 @@ def test_different_things_stay_apart(run, text, names):
     assert names <= {entity.text for entity in run(text)._.entity_clusters}
 
 
+def test_a_surname_that_two_people_share_is_not_a_third_person(run):
+    doc = run("Marie Curie was born in Warsaw. Curie married Pierre Curie in 1895.")
+    assert groups(doc) == [["Marie Curie", "Curie"], ["Warsaw"], ["Pierre Curie"], ["1895"]]
+
+
 def test_entities_that_only_occur_together_are_not_related(run):
     doc = run("On the train Tom Reyes read about Velmora Bank, and Ina Falk talked about Lisbon.")
     assert len(doc._.entity_clusters) == 4 and doc._.relations == []
