@@ -6,17 +6,9 @@ from spacy.training import Example
 from thinc.api import Adam, fix_random_seed
 
 from spacy_rknn import EventPronoun
+from tests import toy
 
-TOK2VEC = {
-    "@architectures": "spacy.HashEmbedCNN.v2",
-    "width": 32,
-    "depth": 1,
-    "embed_size": 300,
-    "window_size": 1,
-    "maxout_pieces": 2,
-    "subword_features": False,
-    "pretrained_vectors": None,
-}
+TOK2VEC = {**toy.CNN, "subword_features": False}
 # word/N is a trigger or pronoun of event N, and <...> is the clause of the trigger in it.
 STORIES = [
     "<The mill closed/1 in May>. This/1 hurt/2 the town. The closure/1 was final.",
