@@ -33,9 +33,12 @@ def build_rknn(
     pair_context: bool = True,
     pair_depth: int = 2,
     multilabel: bool = True,
+    flat: bool = False,
     learn_rate_scale: float = 1.0,
 ) -> HeadedModel:
     """RK-NN over any tok2vec. The defaults are those of the bundled weights."""
+    if flat:  # one step leaves nothing to remember
+        semantic_memory = entity_memory = False
     settings = Settings(
         reader=reader,
         reader_width=reader_width,
@@ -51,14 +54,18 @@ def build_rknn(
         pair_context=pair_context,
         pair_depth=pair_depth,
         multilabel=multilabel,
+        flat=flat,
     )
     _check(settings)
+    saved = asdict(settings)
+    if not flat:
+        del saved["flat"]  # the bundled weights are recognised by their settings, which lack it
     # The head's many small operations gain nothing from mixed precision; the encoder's do.
     return build_headed(
         "rknn",
         tok2vec,
         _build,
-        asdict(settings),
+        saved,
         learn_rate_scale=learn_rate_scale,
         mixed_precision=False,
     )

@@ -8,7 +8,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence
 
-READERS = ("lstm", "bilstm", "transformer")
+READERS = ("lstm", "bilstm", "transformer", "cnn")
 
 
 class LSTMReader(nn.Module):
@@ -41,17 +41,43 @@ class TransformerReader(nn.Module):
             nn.TransformerEncoderLayer(width, heads, 2 * width, dropout=0.0, batch_first=True)
             for _ in range(depth)
         )
-        angles = torch.arange(length)[:, None] / 10_000 ** (torch.arange(0, width, 2) / width)
-        positions = torch.cat([angles.sin(), angles.cos()], dim=1)
-        self.register_buffer("positions", positions, persistent=False)
+        self.register_buffer("positions", _sinusoids(length, width), persistent=False)
 
     def forward(self, words: Tensor, mask: Tensor | None) -> tuple[Tensor, Tensor]:
-        states = self.project(words) + self.positions[: words.shape[1]]
+        length, positions = words.shape[1], self.positions
+        if length > len(positions):  # a whole window, read flat
+            positions = _sinusoids(length, positions.shape[1]).to(positions)
+        states = self.project(words) + positions[:length]
         padding = None if mask is None else ~mask
         for layer in self.layers:
             states = layer(states, src_key_padding_mask=padding)
-        real = states if padding is None else states.masked_fill(padding[..., None], -torch.inf)
-        return states, real.amax(1)
+        return states, _max_pool(states, mask)
+
+
+class CNNReader(nn.Module):
+    """Convolutions over three words at a time."""
+
+    def __init__(self, input_width: int, width: int, depth: int) -> None:
+        super().__init__()
+        self.layers = nn.ModuleList(
+            nn.Conv1d(size, width, 3, padding=1) for size in [input_width] + [width] * (depth - 1)
+        )
+        self.dropout = nn.Dropout(0.0)
+
+    def forward(self, words: Tensor, mask: Tensor | None) -> tuple[Tensor, Tensor]:
+        states = words.mT
+        for layer in self.layers:
+            states = self.dropout(layer(states if mask is None else states * mask[:, None]).relu())
+        return states.mT, _max_pool(states.mT, mask)
+
+
+def _sinusoids(length: int, width: int) -> Tensor:
+    angles = torch.arange(length)[:, None] / 10_000 ** (torch.arange(0, width, 2) / width)
+    return torch.cat([angles.sin(), angles.cos()], dim=1)
+
+
+def _max_pool(states: Tensor, mask: Tensor | None) -> Tensor:
+    return (states if mask is None else states.masked_fill(~mask[..., None], -torch.inf)).amax(1)
 
 
 def build_reader(
@@ -59,4 +85,6 @@ def build_reader(
 ) -> nn.Module:
     if kind == "transformer":
         return TransformerReader(input_width, width, depth, heads, length)
+    if kind == "cnn":
+        return CNNReader(input_width, width, depth)
     return LSTMReader(input_width, width, depth, bidirectional=kind == "bilstm")

@@ -77,7 +77,8 @@ def find_facts(
     def decode(item: tuple[Window, Windows, Passage]) -> list[Fact]:
         return _window_facts(network, labels, sentences, threshold, *item)
 
-    passages = map(read, cut_windows(words, table, np.array(table.owners), size))
+    windows = cut_windows(words, table, np.array(table.owners), size, network.settings.flat)
+    passages = map(read, windows)
     results = spread(decode, passages) if vectors.is_cpu else map(decode, passages)
     best: dict[tuple[int, int, str], Fact] = {}
     for fact in chain.from_iterable(results):

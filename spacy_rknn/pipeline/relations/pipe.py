@@ -114,8 +114,8 @@ class RelationExtractor(HeadedPipe):
         return state
 
     def make_targets(self, words: Words, reference: Doc) -> TaughtDoc | None:
-        gold = read_gold(reference, self.extension)
-        return gold and teach(words, reference, *gold, _label_set(self.cfg), self.window)
+        gold, flat = read_gold(reference, self.extension), self.head.network.settings.flat
+        return gold and teach(words, reference, *gold, _label_set(self.cfg), self.window, flat)
 
     def finish_update(self, sgd: Optimizer) -> None:
         self.cfg["threshold"] = 0.5  # the tuned one belonged to the weights before this step

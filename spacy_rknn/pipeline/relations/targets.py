@@ -45,7 +45,13 @@ class TaughtDoc:
 
 
 def teach(
-    words: Words, reference: Doc, graph: Graph, coverage: Coverage, labels: LabelSet, size: int
+    words: Words,
+    reference: Doc,
+    graph: Graph,
+    coverage: Coverage,
+    labels: LabelSet,
+    size: int,
+    flat: bool,
 ) -> TaughtDoc:
     """Relations are learned between the gold entities, whatever supplies mentions later."""
     table = tabulate_entities(words, graph.entities, labels.types)
@@ -69,7 +75,7 @@ def teach(
         (weights * words.covered(marked.regions)).astype(np.float32),
         word_types,
         links,
-        [facts.within(window, known) for window in cut_windows(words, table, owners, size)],
+        [facts.within(window, known) for window in cut_windows(words, table, owners, size, flat)],
     )
 
 

@@ -25,10 +25,13 @@ class Window:
     entities: np.ndarray  # (N,) each entity's number in the document
 
 
-def cut_windows(words: Words, table: MentionTable, owners: np.ndarray, size: int) -> list[Window]:
+def cut_windows(
+    words: Words, table: MentionTable, owners: np.ndarray, size: int, flat: bool = False
+) -> list[Window]:
     """Windows of at most `size` words, each starting half way through the one before.
 
-    `owners` gives each mention's entity. Windows without a mention are left out.
+    `owners` gives each mention's entity. Windows without a mention are left out. A `flat`
+    window is read in one step.
     """
     edges = _step_edges(words, min(size, LONGEST_STEP))
     mentions_before = np.searchsorted(table.spans[:, 0], edges)
@@ -42,7 +45,8 @@ def cut_windows(words: Words, table: MentionTable, owners: np.ndarray, size: int
         inside = slice(mentions_before[start], mentions_before[end])
         if inside.start < inside.stop:
             spans, types = table.spans[inside], table.types[inside]
-            windows.append(_window(words, edges[start : end + 1], spans, types, owners[inside]))
+            steps = edges[[start, end]] if flat else edges[start : end + 1]
+            windows.append(_window(words, steps, spans, types, owners[inside]))
         middle = np.searchsorted(edges, (edges[start] + edges[end]) / 2, side="right") - 1
         start = max(int(middle), start + 1)
     return windows

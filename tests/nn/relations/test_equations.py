@@ -93,7 +93,7 @@ def test_a_readers_summary_is_equation_10_or_11_whatever_the_padding(kind):
     states, summary = reader(words, torch.arange(6) < torch.tensor([[4], [6]]))
     alone = reader(words[:1, :4], torch.ones(1, 4, dtype=torch.bool))[0][0]
     close(states[0, :4], alone)
-    close(summary[0], alone.max(0).values if kind == "transformer" else alone[-1])
+    close(summary[0], alone.max(0).values if kind in ("transformer", "cnn") else alone[-1])
 
 
 def test_bilinear_is_equation_7():
@@ -126,7 +126,7 @@ def read_batched(network, texts, vectors):
         words, spans = split_words(nlp(text)), mentions_of(text.split())
         mentions = [Mention(*words.offsets(first, end), "T") for first, end, _ in spans]
         table = tabulate(words, mentions, [entity for *_, entity in spans], ["T"])
-        windows += cut_windows(words, table, np.array(table.owners), 100)
+        windows += cut_windows(words, table, np.array(table.owners), 100, network.settings.flat)
     bases = np.cumsum([0, *map(len, vectors[:-1])])
     batch = NetworkShim(None).tensors(batch_windows(windows, bases, range(0, 3 * len(texts), 3)))
     vectors = torch.cat(vectors)
@@ -140,6 +140,7 @@ def read_plainly(network, text, vectors):
     slots = [torch.zeros(8) for _ in {entity for *_, entity in mentions}]
     pooled, sentences = [[] for _ in slots], []
     ends = [i + 1 for i, token in enumerate(tokens) if token == "."]
+    ends = ends[-1:] if network.settings.flat else ends
     for start, end in zip([0, *ends], ends):
         inputs = []
         for j in range(start, end):
@@ -193,6 +194,18 @@ def test_a_batch_of_documents_reads_as_the_paper_reads_each(reader, off):
     vectors = [torch.randn(len(text.split()), 6) for text in TEXTS]
     logits = read_batched(network, TEXTS, vectors)
     for b, text in enumerate(TEXTS):
+        for (h, t), expected in read_plainly(network, text, vectors[b]).items():
+            close(logits[b, h, t], expected)
+
+
+@pytest.mark.parametrize("reader", READERS)
+def test_a_flat_network_reads_a_document_as_one_sentence_however_long(reader):
+    network = make_network(reader=reader, reader_depth=2, flat=True, **PAPER)
+    assert not (network.rknn.semantic_memory or network.rknn.entity_memory or network.rknn.reasoner)
+    texts = [*TEXTS, "A " + "x " * 45 + ". B " + "x " * 45 + "."]
+    vectors = [torch.randn(len(text.split()), 6) for text in texts]
+    logits = read_batched(network, texts, vectors)
+    for b, text in enumerate(texts):
         for (h, t), expected in read_plainly(network, text, vectors[b]).items():
             close(logits[b, h, t], expected)
 
