@@ -19,6 +19,17 @@ vars:
   ner_model: "en_core_web_sm"
   # The `corpora` folder of NLTK's data, which the event model's corpus draws on.
   nltk: "downloads/nltk_data/corpora"
+  # The papers' experiments: one-thread processes at once, and every row's steps and documents a
+  # step. A row whose JSON file exists is skipped, so empty its folder after changing the budget.
+  jobs: 1
+  rknn_steps: 600
+  rknn_batch: 2
+  events_steps: 150
+  events_batch: 2
+  # What `cross-validate` trains, and on which corpus.
+  folds: 10
+  folds_config: "configs/events_paper.cfg"
+  folds_corpus: "corpus/sample"
 
 directories: ["corpus", "training", "metrics", "packages"]
 
@@ -40,6 +51,9 @@ workflows:
     - events-train
     - bundle
   scores: [fetch-docred, fetch-events, relations-score, events-corpus, events-score]
+  paper-rknn: [fetch-docred, paper-rknn-corpus, paper-rknn-rows]
+  paper-events: [fetch-events, events-corpus, paper-events-rows]
+  cross-validate: [convert, folds]
   reproduce:
     - fetch-docred
     - fetch-events
@@ -248,3 +262,39 @@ commands:
         --entities gold --output metrics/distant.json --gpu-id ${vars.gpu_id}
     deps: ["training/distant/model-best", "corpus/redocred/test.spacy"]
     outputs: ["metrics/distant.json"]
+
+  - name: paper-rknn-corpus
+    help: "Build the corpora of the RK-NN paper's experiments"
+    script: ["python -m scripts.papers.rknn_corpus ${vars.corpora} corpus/paper-rknn"]
+    deps: ["${vars.corpora}/docred", "${vars.corpora}/redocred"]
+    outputs: ["corpus/paper-rknn"]
+
+  - name: paper-rknn-rows
+    help: "Train and score the RK-NN paper's models, and write the tables and the plot"
+    script:
+      - >-
+        python -m scripts.papers.rknn corpus/paper-rknn metrics/paper-rknn
+        --steps ${vars.rknn_steps} --batch ${vars.rknn_batch} --jobs ${vars.jobs}
+      - "python -m scripts.papers.tables rknn metrics/paper-rknn"
+    deps: ["configs/relations_paper.cfg", "scripts/relations/bundled.cfg", "corpus/paper-rknn"]
+    outputs: ["metrics/paper-rknn"]
+
+  - name: paper-events-rows
+    help: "Train and score the event pronoun paper's models, and write the tables and the plots"
+    script:
+      - >-
+        python -m scripts.papers.events corpus/events metrics/paper-events
+        --steps ${vars.events_steps} --batch ${vars.events_batch} --jobs ${vars.jobs}
+      - "python -m scripts.papers.tables events metrics/paper-events"
+    deps: ["configs/events_paper.cfg", "corpus/events"]
+    outputs: ["metrics/paper-events"]
+
+  - name: folds
+    help: "Cross-validate a config by document: --vars.folds_config X --vars.folds_corpus Y"
+    script:
+      - >-
+        python -m scripts.papers.cross_validate ${vars.folds_config} ${vars.folds_corpus}
+        metrics/folds --folds ${vars.folds} --jobs ${vars.jobs}
+    # The script itself skips the folds that are done.
+    no_skip: true
+    outputs: ["metrics/folds"]

@@ -6,8 +6,9 @@ from dataclasses import asdict, dataclass, field
 from functools import cache
 from pathlib import Path
 from time import perf_counter
-from typing import Annotated, Any
+from typing import Annotated, Any, cast
 
+import torch
 import typer
 from spacy.language import Language
 from spacy.training import Example
@@ -15,6 +16,7 @@ from spacy.training.initialize import init_nlp
 from spacy.training.loop import train
 from spacy.util import load_config, minibatch, registry
 
+from spacy_rknn.pipeline.base import HeadedPipe
 from spacy_rknn.training.corpus import read_examples
 
 from .jobs import Result
@@ -74,19 +76,21 @@ def train_row(
     def read(nlp: Language) -> list[Example]:
         return read_files(nlp, files, "predicted")
 
+    torch.set_flush_denormal(True)  # L2 decays unused weights to values that slow a CPU down
     meter = Meter(budget.batch)
     registry.readers.register("papers.Train.v1", func=lambda: read)
     registry.batchers.register("papers.Meter.v1", func=lambda: meter.batches)
     nlp = init_nlp(_configure(row, budget, dev[0]))
     train(nlp, stdout=io.StringIO())
-    nlp.pipeline[0][1].tune(read_files(nlp, dev, entities))
+    pipe = cast(HeadedPipe, nlp.pipeline[0][1])
+    pipe.tune(read_files(nlp, dev, entities))
     epoch = sum(map(len, read(nlp)))
     speed = meter.timed_words / meter.seconds
     spent = {
         "budget": {**asdict(budget), "words": meter.words, "epochs": meter.words / epoch},
         "words_per_second": speed,
         "seconds_per_epoch": epoch / speed,
-        "threshold": nlp.pipeline[0][1].threshold,
+        "threshold": pipe.threshold,
     }
     return nlp, read(nlp), spent
 
