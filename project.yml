@@ -22,7 +22,7 @@ vars:
   # The papers' experiments: one-thread processes at once, and every row's steps and documents a
   # step. A row whose JSON file exists is skipped, so empty its folder after changing the budget.
   jobs: 1
-  rknn_steps: 600
+  rknn_steps: 500
   rknn_batch: 2
   events_steps: 150
   events_batch: 2

@@ -43,7 +43,7 @@ def main(
     output: Path,
     rows: Rows = "",
     jobs: Jobs = 1,
-    steps: Steps = 600,
+    steps: Steps = 500,
     batch: Batch = 2,
     seed: int = 0,
     dropout: Dropout = None,
