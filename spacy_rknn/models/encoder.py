@@ -34,7 +34,7 @@ def build_encoder(
     """`name` is "bundled:relations", "bundled:events", or a Hugging Face model or folder.
 
     It is read only by `initialize`; a saved pipeline holds the whole encoder. `int8` applies
-    to prediction on a CPU, and `mixed_precision` to training on a GPU.
+    to prediction on a CPU, and `mixed_precision` to training on hardware with bfloat16.
     """
     if not 0 <= overlap <= window // 2 or window < 16:
         raise RknnError(

@@ -83,6 +83,13 @@ class EncoderShim(NetworkShim):
         vectors = spread(lambda window: read(window.ids, window.shapes), windows)
         return pieces.token_means(zip(vectors, windows), self.width)
 
+    def begin_update(self, inputs: ArgsKwargs) -> tuple[Tensor, Callable[[Any], None]]:
+        if self.device.type != "cpu" or not self.trains_in_half:
+            return super().begin_update(inputs)
+        # On a CPU the gradient of fused attention is several times slower in bfloat16.
+        with self.network.plain_attention():
+            return super().begin_update(inputs)
+
     def finish_update(self, optimizer: Optimizer) -> None:
         super().finish_update(optimizer)
         self._fast.reader = None

@@ -35,6 +35,7 @@ def build_rknn(
     multilabel: bool = True,
     flat: bool = False,
     learn_rate_scale: float = 1.0,
+    mixed_precision: bool = True,
 ) -> HeadedModel:
     """RK-NN over any tok2vec. The defaults are those of the bundled weights."""
     if flat:  # one step leaves nothing to remember
@@ -60,14 +61,13 @@ def build_rknn(
     saved = asdict(settings)
     if not flat:
         del saved["flat"]  # the bundled weights are recognised by their settings, which lack it
-    # The head's many small operations gain nothing from mixed precision; the encoder's do.
     return build_headed(
         "rknn",
         tok2vec,
         _build,
         saved,
         learn_rate_scale=learn_rate_scale,
-        mixed_precision=False,
+        mixed_precision=mixed_precision,
     )
 
 

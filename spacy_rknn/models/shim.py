@@ -20,6 +20,15 @@ T = TypeVar("T")
 Spec = dict[str, Any]
 
 
+def has_bfloat16(device: torch.device) -> bool:
+    """Whether the hardware multiplies in bfloat16. Emulating that is slower than full precision."""
+    if device.type == "cuda":
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    # An older PyTorch cannot tell.
+    features: dict[str, Any] = getattr(torch.cpu, "get_capabilities", dict)()
+    return device.type == "cpu" and bool(features.get("avx512_bf16") or features.get("amx_bf16"))
+
+
 class NetworkShim(PyTorchShim):
     """A network that is built late, from a JSON `spec`, and saved as safetensors beside it.
 
@@ -58,6 +67,10 @@ class NetworkShim(PyTorchShim):
     @property
     def device(self) -> torch.device:
         return self._device
+
+    @property
+    def trains_in_half(self) -> bool:
+        return self._mixed_precision and has_bfloat16(self._device)
 
     def create(self, spec: Spec, state: dict[str, Tensor] | None = None) -> None:
         limit_threads_in_workers()
@@ -108,13 +121,11 @@ class NetworkShim(PyTorchShim):
     def begin_update(self, inputs: ArgsKwargs) -> tuple[Tensor, Callable[[Any], None]]:
         """The output tensor, and a function that backpropagates an array of its gradient.
 
-        Mixed precision is bfloat16, which needs no loss scaling, on GPUs that have it.
+        Mixed precision is bfloat16, which needs no loss scaling, on devices that have it.
         """
         if not self.network.training:
             self._model.train()
-        half = self._mixed_precision and self._device.type == "cuda"
-        half = half and torch.cuda.is_bf16_supported(including_emulation=False)
-        with torch.autocast(self._device.type, dtype=torch.bfloat16, enabled=half):
+        with torch.autocast(self._device.type, dtype=torch.bfloat16, enabled=self.trains_in_half):
             output = self._model(*inputs.args, **inputs.kwargs)
 
         def backprop(gradient: Any) -> None:

@@ -1,7 +1,9 @@
 """A pretrained transformer that reads windows of word pieces and gives one vector per token."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
+from typing import Any
 
 import torch
 from torch import Tensor, nn
@@ -52,6 +54,16 @@ class PieceEncoder(nn.Module):
     @property
     def width(self) -> int:
         return self.transformer.config.hidden_size  # type: ignore[union-attr,return-value]
+
+    @contextmanager
+    def plain_attention(self) -> Iterator[None]:
+        """Attention as separate matrix products."""
+        config: Any = self.transformer.config
+        before, config._attn_implementation = config._attn_implementation, "eager"
+        try:
+            yield
+        finally:
+            config._attn_implementation = before
 
     def read(self, ids: Tensor, shapes: Tensor, mask: Tensor | None = None) -> Tensor:
         """(windows, length) pieces to (windows, length, width) vectors."""

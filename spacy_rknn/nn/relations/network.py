@@ -86,9 +86,11 @@ class RelationNetwork(nn.Module):
         """The table that carries each entity's slot from window to window; padding uses row -1."""
         return vectors.new_zeros(n_entities + 1, self.settings.reader_width)
 
-    def read(self, vectors: Tensor, windows: Windows, memory: Tensor) -> Reading:
+    def read(
+        self, vectors: Tensor, windows: Windows, memory: Tensor, half: bool = False
+    ) -> Reading:
         """Score every pair in the windows, and leave the entities' slots in `memory`."""
-        return self.score_pairs(self.read_sentences(vectors, windows, memory), windows)
+        return self.score_pairs(self.read_sentences(vectors, windows, memory), windows, half)
 
     def read_sentences(self, vectors: Tensor, windows: Windows, memory: Tensor) -> Passage:
         """The part of `read` that must take a document's windows in order."""
@@ -107,7 +109,8 @@ class RelationNetwork(nn.Module):
             words = words + self.from_states(states) if settings.residual else states
         return Passage(words, spans, members, slots)
 
-    def score_pairs(self, passage: Passage, windows: Windows) -> Reading:
+    def score_pairs(self, passage: Passage, windows: Windows, half: bool = False) -> Reading:
+        """With `half`, the pair layers multiply in bfloat16."""
         settings, words, members = self.settings, passage.words, passage.members
         spans, slots = passage.spans, passage.slots
         mentions = spans @ words / spans.sum(-1, keepdim=True).clamp(min=1)
@@ -127,8 +130,9 @@ class RelationNetwork(nn.Module):
             table = table + context
         present = members.amax(-1)
         real = (present[:, :, None] * present[:, None])[..., None]
-        for layer in self.pair_layers:
-            table = layer(table, real)
+        with torch.autocast(table.device.type, torch.bfloat16, enabled=half):
+            for layer in self.pair_layers:
+                table = layer(table, real)
         table = self.dropout(self.norm(table))
         return Reading(self.classifier(table), table, words, members, attention)
 
@@ -139,7 +143,15 @@ class RelationNetwork(nn.Module):
         )
 
     def forward(self, vectors: Tensor, targets: Targets) -> Tensor:
-        """The losses per document: boundaries, types, grouping, relations and evidence."""
+        """The losses per document: boundaries, types, grouping, relations and evidence.
+
+        Only the pair layers gain from mixed precision; the other operations are too small.
+        """
+        half = torch.is_autocast_enabled(vectors.device.type)
+        with torch.autocast(vectors.device.type, enabled=False):
+            return self._losses(vectors, targets, half)
+
+    def _losses(self, vectors: Tensor, targets: Targets, half: bool) -> Tensor:
         boundaries, types = self.tagger(vectors, targets.shapes, targets.neighbours)
         losses = [
             cross_entropy(boundaries, targets.boundaries, reduction="none")
@@ -152,7 +164,7 @@ class RelationNetwork(nn.Module):
             grouping = binary_cross_entropy_with_logits(links, targets.linked, reduction="sum")
         memory = self.empty_memory(vectors, targets.n_entities)
         for windows, gold in zip(targets.windows, targets.gold):
-            reading = self.read(vectors, windows, memory)
+            reading = self.read(vectors, windows, memory, half)
             relations = relations + self._relation_loss(reading, gold)
             if len(gold.evidence):
                 logits = self.find_evidence(reading, windows, gold.evidence_pairs)
