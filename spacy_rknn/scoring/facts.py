@@ -39,7 +39,7 @@ class Gold:
     """One reference's relations, ready to judge predictions."""
 
     def __init__(self, doc: Doc, graph: Graph, coverage: Coverage) -> None:
-        self.doc = doc
+        self.doc, self.complete = doc, coverage.complete
         self._coverage = coverage
         self._entities = graph.entities
         self.scope = _restrict(graph, coverage)

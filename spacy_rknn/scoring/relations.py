@@ -11,12 +11,15 @@ from spacy.training import Example
 from ..annotations import store
 from ..annotations.records import Fact, Graph, Offsets
 from ..annotations.words import split_words
+from .calibration import Calibration
 from .coreference import b_cubed, overlap
 from .counts import Counts
 from .facts import Gold, NamedTriple, Scope, Verdicts
 from .ranking import Bin, Ranking
 
 Judged = Sequence[tuple[Gold, Verdicts]]
+
+FEWEST_TO_CALIBRATE = 30  # right facts, and wrong ones
 
 KEYS = (
     *(f"rel_{group}{k}" for group in ("", "pair_", "intra_", "inter_", "mention_") for k in "prf"),
@@ -77,6 +80,16 @@ def best_threshold(
     return _ranking(_judge(golds, candidates)).best_threshold()
 
 
+def fit_calibration(
+    examples: Iterable[Example], candidates: Iterable[Graph | None], *, extension: str = "relations"
+) -> Calibration:
+    """From the completely annotated examples; no change if they have too few facts to tell."""
+    golds = (Gold.read(eg.reference, extension) for eg in examples)
+    scores, right = _outcomes(_judge([g if g and g.complete else None for g in golds], candidates))
+    enough = min(sum(right), len(right) - sum(right)) >= FEWEST_TO_CALIBRATE
+    return Calibration.fit(scores, right) if enough else Calibration()
+
+
 def calibration_curve(
     examples: Iterable[Example],
     candidates: Iterable[Graph | None] | None = None,
@@ -99,13 +112,16 @@ def _judge(golds: Sequence[Gold | None], graphs: Iterable[Graph | None]) -> Judg
     return [(gold, gold.judge(graph)) for gold, graph in zip(golds, graphs, strict=True) if gold]
 
 
-def _ranking(judged: Judged, known: Sequence[bool] = ()) -> Ranking:
-    return Ranking(
+def _outcomes(judged: Judged) -> tuple[list[float], list[bool]]:
+    """Each predicted fact's score, and whether it is right."""
+    return (
         [fact.score for _, verdicts in judged for fact in verdicts.predicted.facts],
         [match is not None for _, verdicts in judged for match in verdicts.matches],
-        sum(len(gold.scope.facts) for gold, _ in judged),
-        known,
     )
+
+
+def _ranking(judged: Judged, known: Sequence[bool] = ()) -> Ranking:
+    return Ranking(*_outcomes(judged), sum(len(gold.scope.facts) for gold, _ in judged), known)
 
 
 def _known_flags(judged: Judged, known: Sequence[set[Fact]]) -> list[bool]:

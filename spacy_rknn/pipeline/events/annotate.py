@@ -8,6 +8,7 @@ from spacy.tokens import Doc
 
 from ...annotations import store
 from ...annotations.records import EventMention, PronounLink
+from ...scoring.calibration import Calibration
 from .decode import Place, Prediction
 from .gold import PRONOUN_LABEL
 
@@ -19,13 +20,8 @@ class Cuts(NamedTuple):
     intercept: float = 0.0
 
     def calibrate(self, scores: np.ndarray) -> np.ndarray:
-        """Platt scaling: the chance that a pronoun's link is right."""
-        return 1 / (1 + np.exp(-self.slope * logit(scores) - self.intercept))
-
-
-def logit(scores: np.ndarray) -> np.ndarray:
-    scores = np.clip(scores, 1e-4, 1 - 1e-4)
-    return np.log(scores / (1 - scores))
+        """The chance that a pronoun's link is right."""
+        return Calibration(self.slope, self.intercept)(scores)
 
 
 def annotate(doc: Doc, prediction: Prediction, cuts: Cuts) -> None:

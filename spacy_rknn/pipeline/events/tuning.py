@@ -5,15 +5,15 @@ from collections.abc import Sequence
 import numpy as np
 from spacy.training import Example
 
+from ...scoring.calibration import Calibration
 from ...scoring.events import pronoun_counts, score_events
-from .annotate import Cuts, annotate, logit
+from .annotate import Cuts, annotate
 from .decode import Prediction
 
 FEWEST_PRONOUNS = 10
 _LINK_CUTS = (0.5, 0.4, 0.6, 0.3, 0.7, 0.2)  # a tie goes to the first
 _PRONOUN_CUTS = np.linspace(0.05, 0.7, 66)
 _SMOOTHING = 5  # steps on either side, as a small dev set's F1 is jagged
-_PRIOR = 1.0  # pulls the calibration towards no change
 
 
 def tune_cuts(examples: Sequence[Example], predictions: Sequence[Prediction], cuts: Cuts) -> Cuts:
@@ -29,7 +29,7 @@ def tune_cuts(examples: Sequence[Example], predictions: Sequence[Prediction], cu
     verdicts = [(v.link.score, v.detected, v.resolved) for d in documents for v in d.verdicts]
     if min(n_gold, len(verdicts)) >= FEWEST_PRONOUNS:
         scores, detected, resolved = np.array(verdicts).T
-        slope, intercept = fit_calibration(scores, resolved)
+        slope, intercept = Calibration.fit(scores, resolved)
         cuts = cuts._replace(slope=slope, intercept=intercept)
         cuts = cuts._replace(pronoun=_best_cut(cuts.calibrate(scores), detected + resolved, n_gold))
 
@@ -39,19 +39,6 @@ def tune_cuts(examples: Sequence[Example], predictions: Sequence[Prediction], cu
     cuts = cuts._replace(link=max(_LINK_CUTS, key=conll))
     annotated(cuts)
     return cuts
-
-
-def fit_calibration(scores: np.ndarray, right: np.ndarray) -> tuple[float, float]:
-    """The slope and intercept of a logistic regression of `right` on the scores' log odds."""
-    inputs = np.stack([logit(scores), np.ones_like(scores)], axis=1)
-    unchanged = np.array([1.0, 0.0])
-    weights = unchanged.copy()
-    # A bound on the curvature, unlike Newton's own, never overshoots.
-    step = np.linalg.inv(inputs.T @ inputs / 4 + _PRIOR * np.eye(2))
-    for _ in range(500):
-        errors = 1 / (1 + np.exp(-inputs @ weights)) - right
-        weights -= step @ (inputs.T @ errors + _PRIOR * (weights - unchanged))
-    return max(float(weights[0]), 0.05), float(weights[1])
 
 
 def _best_cut(scores: np.ndarray, credit: np.ndarray, n_gold: float) -> float:

@@ -14,28 +14,38 @@ from ...models.shim import NetworkShim
 from ...models.threads import spread
 from ...nn.relations.inputs import Windows
 from ...nn.relations.network import Passage, RelationNetwork
+from ...scoring.calibration import Calibration
 from .grouping import group_mentions
 from .labels import LabelSet
-from .mentions import MentionTable, decode_tags, neighbours, tabulate_entities, tabulate_source
+from .mentions import (
+    MentionTable,
+    decode_tags,
+    neighbours,
+    span_certainty,
+    tabulate_entities,
+    tabulate_source,
+)
 from .names import Names
 from .windows import Window, batch_windows, cut_windows
 
 
 def find_entities(
     head: NetworkShim, labels: LabelSet, doc: Doc, words: Words, vectors: Tensor, source: str
-) -> tuple[EntityRecord, ...]:
+) -> tuple[tuple[EntityRecord, ...], list[float]]:
+    """The entities, and for each the chance that its surest mention is one."""
     if not len(words):
-        return ()
+        return (), []
     if source == "model":
-        table = _detect(head, labels, doc, words, vectors)
+        table, certainty = _detect(head, labels, doc, words, vectors)
     else:
         table = tabulate_source(doc, words, source, labels.types)
+        certainty = [1.0] * len(table)
     text = doc.text
     groups = group_mentions(
         Names(text, table),
         lambda links: head.network.linker(vectors, head.tensors(links)).cpu().numpy(),
     )
-    return tuple(
+    entities = tuple(
         make_entity(
             text,
             [table.records[i] for i in group],
@@ -43,15 +53,25 @@ def find_entities(
         )
         for group in groups
     )
+    return entities, [max(certainty[i] for i in group) for group in groups]
 
 
 def _detect(
     head: NetworkShim, labels: LabelSet, doc: Doc, words: Words, vectors: Tensor
-) -> MentionTable:
+) -> tuple[MentionTable, list[float]]:
     shapes, edges = head.tensors([word_shapes(words.doc)[words.rows], neighbours(len(words))])
     boundaries, types = head.network.tagger(vectors, shapes, edges)
     scores = boundaries.softmax(-1).cpu().numpy(), types.log_softmax(-1).cpu().numpy()
-    return decode_tags(doc, words, *scores, labels.types)
+    table = decode_tags(doc, words, *scores, labels.types)
+    return table, span_certainty(scores[0], table.spans).tolist()
+
+
+def rescore(
+    facts: Sequence[Fact], certainty: Sequence[float], calibration: Calibration, threshold: float
+) -> tuple[Fact, ...]:
+    """The facts that reach `threshold` once doubt about their ends is counted, and calibrated."""
+    scores = calibration([f.score * certainty[f.head] * certainty[f.tail] for f in facts]).tolist()
+    return tuple(f._replace(score=s) for f, s in zip(facts, scores) if s >= threshold)
 
 
 def find_facts(

@@ -106,6 +106,16 @@ def decode_tags(
     return MentionTable(mentions, spans, kinds + 1, [ids.get(m[:2]) for m in mentions])
 
 
+def span_certainty(boundaries: np.ndarray, spans: np.ndarray) -> np.ndarray:
+    """The chance that each of the (M, 2) spans is a mention with just those ends."""
+    padded = np.pad(boundaries, ((1, 1), (0, 0))).astype(np.float64)
+    padded[[0, -1], OUTSIDE] = 1
+    firsts, ends = spans.T + 1
+    opens = padded[firsts, BEGIN] + padded[firsts, INSIDE] * padded[firsts - 1, OUTSIDE]
+    totals = np.cumsum(np.log(padded[:, INSIDE].clip(min=1e-9)))
+    return opens * np.exp(totals[ends - 1] - totals[firsts]) * (1 - padded[ends, INSIDE])
+
+
 def encode_tags(n_words: int, table: MentionTable) -> tuple[np.ndarray, np.ndarray]:
     """Each word's boundary and type. Of overlapping mentions the tagger learns the longest."""
     boundaries, types = np.full(n_words, OUTSIDE), np.full(n_words, -1)

@@ -19,14 +19,16 @@ from ...errors import RknnError
 from ...models.headed import HeadedModel
 from ...models.shim import Spec
 from ...nn.relations.inputs import Targets
-from ...scoring.relations import best_threshold
+from ...scoring.calibration import Calibration
+from ...scoring.relations import best_threshold, fit_calibration
 from ..base import GetExamples, HeadedPipe
-from .decoding import find_entities, find_facts
+from .decoding import find_entities, find_facts, rescore
 from .labels import LabelSet, read_gold, survey_labels
 from .mentions import check_source
 from .targets import TaughtDoc, collate, teach
 
 CANDIDATE_THRESHOLD = 0.01  # how far down AUC and tuning look
+_MARGIN = 0.999  # so that rounding loses no fact that lies on the threshold
 _SMALLEST_WINDOW = 32
 _LABEL_WEIGHTS = ("classifier.output.weight", "classifier.output.bias", "classifier.noticed")
 _TYPE_WEIGHTS = ("tagger.kind.weight", "tagger.kind.bias")
@@ -118,19 +120,27 @@ class RelationExtractor(HeadedPipe):
         return gold and teach(words, reference, *gold, _label_set(self.cfg), self.window, flat)
 
     def finish_update(self, sgd: Optimizer) -> None:
-        self.cfg["threshold"] = 0.5  # the tuned one belonged to the weights before this step
+        # What was tuned belonged to the weights before this step.
+        self.cfg.update(threshold=0.5, calibration={})
         super().finish_update(sgd)
 
     def collate(self, targets: Sequence[TaughtDoc]) -> Targets:
         return collate(targets)
 
     def predict_words(self, doc: Doc, words: Words, vectors: Tensor, **options: Any) -> Graph:
+        """Options: a `threshold`, and `detect` to find the entities even if they are assigned."""
         labels, threshold = _label_set(self.cfg), options.get("threshold", self.threshold)
-        entities = _assigned_entities(doc) or find_entities(
-            self.head, labels, doc, words, vectors, self.mentions
-        )
-        facts = find_facts(self.head, labels, words, vectors, entities, threshold, self.window)
-        return Graph(entities, facts)
+        entities = None if options.get("detect") else _assigned_entities(doc)
+        origin = self._origin(bool(entities))
+        certainty = [1.0] * len(entities or ())
+        if not entities:
+            entities, certainty = find_entities(
+                self.head, labels, doc, words, vectors, self.mentions
+            )
+        calibration = Calibration(*self.cfg.get("calibration", {}).get(origin, ()))
+        lowest = float(calibration.inverse()(threshold)) * _MARGIN if threshold else 0.0
+        facts = find_facts(self.head, labels, words, vectors, entities, lowest, self.window)
+        return Graph(entities, rescore(facts, certainty, calibration, threshold))
 
     def set_annotations(self, docs: Iterable[Doc], scores: Sequence[Graph]) -> None:
         register_relations(self.extension)  # an unpickled pipe never ran its constructor
@@ -150,12 +160,29 @@ class RelationExtractor(HeadedPipe):
 
     def tune(self, examples: Sequence[Example]) -> None:
         examples = [eg for eg in examples if read_gold(eg.reference, self.extension)]
-        best = best_threshold(examples, self._candidates(examples), extension=self.extension)
+        if not examples:
+            return
+        self.cfg["calibration"] = {}
+        origin = self._origin(any(_assigned_entities(eg.predicted) for eg in examples))
+        candidates = {origin: self._candidates(examples)}
+        if self._origin(False) != origin:  # the pipeline will also meet raw text
+            candidates[self._origin(False)] = self._candidates(examples, detect=True)
+        fitted = {
+            key: fit_calibration(examples, graphs, extension=self.extension)
+            for key, graphs in candidates.items()
+        }
+        self.cfg["calibration"] = {key: list(line) for key, line in fitted.items()}
+        best = best_threshold(examples, candidates[origin], extension=self.extension)
         if best is not None:
-            self.cfg["threshold"] = best
+            self.cfg["threshold"] = float(fitted[origin](best))
 
-    def _candidates(self, examples: Iterable[Example]) -> list[Graph]:
-        return self.predict((eg.predicted for eg in examples), threshold=CANDIDATE_THRESHOLD)
+    def _origin(self, assigned: bool) -> str:
+        """Entities that the model detects can be wrong, so their facts are calibrated apart."""
+        return "detected" if self.mentions == "model" and not assigned else "given"
+
+    def _candidates(self, examples: Iterable[Example], detect: bool = False) -> list[Graph]:
+        docs = (eg.predicted for eg in examples)
+        return self.predict(docs, threshold=CANDIDATE_THRESHOLD, detect=detect)
 
 
 def _label_set(cfg: dict[str, Any]) -> LabelSet:

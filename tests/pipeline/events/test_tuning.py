@@ -1,18 +1,10 @@
 import numpy as np
-import pytest
 import spacy
 
 from spacy_rknn.annotations.words import split_words
-from spacy_rknn.pipeline.events.annotate import Cuts, logit
+from spacy_rknn.pipeline.events.annotate import Cuts
 from spacy_rknn.pipeline.events.decode import Prediction, Resolution, TriggerLink, find_triggers
-from spacy_rknn.pipeline.events.tuning import fit_calibration, tune_cuts
-
-
-def test_calibration_recovers_the_true_chances():
-    random = np.random.default_rng(0)
-    scores = random.uniform(0.01, 0.99, 5000)
-    right = random.random(5000) < 1 / (1 + np.exp(1 - logit(scores) / 2))
-    assert fit_calibration(scores, right) == pytest.approx((0.5, -1), abs=0.1)
+from spacy_rknn.pipeline.events.tuning import tune_cuts
 
 
 def tuned(lab, copies):
