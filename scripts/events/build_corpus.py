@@ -12,13 +12,14 @@ from spacy.tokens import Doc, DocBin
 from spacy_rknn.annotations import store
 from spacy_rknn.formats import read_corpus
 
-from .labelled import masc_docs, read_masc_labels, written_docs
+from .labelled import masc_docs, passage_docs, read_masc_labels, written_docs
 from .passages import read_masc, unlabelled_passages
 
 ASSETS = Path(__file__).parents[2] / "assets"
 NON_COMMERCIAL = ("essay", "fiction", "letter", "podcast", "whow")
 ECB_DEV, ECB_TEST = (2, 5, 12, 18, 21, 23, 34, 35), range(36, 46)
 TRAILING_WORDS = 40
+DEV_STRIDE = 25
 
 
 def main(corpora: Path, nltk: Path, output: Path) -> None:
@@ -37,6 +38,9 @@ def main(corpora: Path, nltk: Path, output: Path) -> None:
     held_out = [doc for name, docs in sets.items() if re.search("_dev|/", name) for doc in docs]
     docred = corpora / "docred" / "train_annotated.json.gz"
     passages = unlabelled_passages(nltk, docred, sets["ecb"], held_out, masc_dev)
+    labelled = list(passage_docs(nlp, passages, ASSETS / "passage_event_pronouns.tsv"))
+    sets["passages_dev"] = labelled[::DEV_STRIDE]
+    sets["passages"] = [doc for i, doc in enumerate(labelled) if i % DEV_STRIDE]
     for name in ("ecb", "ecb_dev"):
         sets[name] = [short for doc in sets[name] if (short := validated_part(doc))]
 

@@ -1,7 +1,8 @@
 """The model-labelled pronouns in assets/ as Docs. They mark no triggers and no clauses."""
 
 import re
-from collections.abc import Iterator
+import zlib
+from collections.abc import Iterable, Iterator
 from itertools import accumulate, repeat
 from pathlib import Path
 
@@ -14,14 +15,14 @@ from spacy_rknn.annotations.records import Coverage, Offsets, PronounLink
 from .passages import Sentences, cut, detokenise
 
 CHUNK_WORDS, CONTEXT_WORDS = 200, 80
+WORD = re.compile(r"\w+?(?=n['’]t\b)|\w+")
 Labels = dict[int, int | None]  # a pronoun's antecedent, or None if it could not be decided
 
 
 def read_masc_labels(path: Path) -> Iterator[tuple[str, int, Labels]]:
     """Each file's name, how many of its words were read, and its event pronouns."""
     for name, words, pairs in (line.split("\t") for line in _lines(path)):
-        items = (pair.split(":") for pair in pairs.split())
-        yield name, int(words), {int(p): None if a == "?" else int(a) for p, a in items}
+        yield name, int(words), _labels(pairs)
 
 
 def masc_docs(nlp: Language, sentences: Sentences, n_words: int, labels: Labels) -> Iterator[Doc]:
@@ -36,11 +37,24 @@ def masc_docs(nlp: Language, sentences: Sentences, n_words: int, labels: Labels)
         text, starts = detokenise(tokens[first : own.stop])
         at = {i: (start, start + len(tokens[i])) for i, start in enumerate(starts, first)}
         links = {at[p]: at[a] for p, a in labels.items() if p in at and a in at}
-        regions, start = [], at[own.start][0]
-        for unknown in (at[p] for p in sorted(labels) if p in own and at[p] not in links):
-            regions.append((start, unknown[0]))
-            start = unknown[1]
-        yield _annotated(nlp, text, links, Coverage(regions=(*regions, (start, len(text)))))
+        unknown = [at[p] for p in sorted(labels) if p in own and at[p] not in links]
+        yield _annotated(nlp, text, links, _around(unknown, at[own.start][0], len(text)))
+
+
+def passage_docs(nlp: Language, passages: Iterable[str], path: Path) -> Iterator[Doc]:
+    """The passages that `path` has labels for. It knows each by its checksum."""
+    by_sum = {checksum(text): text for text in passages}
+    for key, _, pairs in (line.partition("\t") for line in _lines(path)):
+        if (text := by_sum.get(key)) is not None:
+            at = {word.start(): word.span() for word in WORD.finditer(text)}
+            labels = sorted(_labels(pairs).items())
+            links = {at[p]: at[a] for p, a in labels if a is not None}
+            unknown = [at[p] for p, a in labels if a is None]
+            yield _annotated(nlp, text, links, _around(unknown, 0, len(text)))
+
+
+def checksum(text: str) -> str:
+    return f"{zlib.crc32(text.encode()):08x}"
 
 
 def written_docs(nlp: Language, path: Path) -> Iterator[Doc]:
@@ -55,6 +69,17 @@ def written_docs(nlp: Language, path: Path) -> Iterator[Doc]:
                 links[place] = antecedent
             text += part.strip("*[]")
         yield _annotated(nlp, text, links, Coverage())
+
+
+def _labels(pairs: str) -> Labels:
+    items = (pair.split(":") for pair in pairs.split())
+    return {int(p): None if a == "?" else int(a) for p, a in items}
+
+
+def _around(unknown: list[Offsets], start: int, end: int) -> Coverage:
+    """From `start` to `end`, less the pronouns that could not be decided."""
+    edges = [start, *(edge for pronoun in unknown for edge in pronoun), end]
+    return Coverage(regions=tuple(zip(edges[::2], edges[1::2])))
 
 
 def _annotated(nlp: Language, text: str, links: dict[Offsets, Offsets], coverage: Coverage) -> Doc:

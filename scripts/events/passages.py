@@ -70,6 +70,7 @@ def unlabelled_passages(
         (_read_plain(nltk / "movie_reviews", "*/*.txt"), 260_000),
         (([[token.text for token in s] for s in doc.sents] for doc in news), 250_000),
         ((article["sents"] for article in articles), 230_000),
+        (_read_europarl(nltk / "europarl_raw" / "english"), 170_000),
     ]
     banned = {run for doc in held_out for run in _runs(doc.text)}
     rng, chosen = random.Random(0), []
@@ -94,6 +95,12 @@ def _read_plain(folder: Path, *patterns: str) -> Iterator[Sentences]:
             yield [(line[0].upper() + line[1:]).split() for line in lines if line.strip()]
         else:
             yield [words for part in _SENTENCE_END.split(text) if (words := part.split())]
+
+
+def _read_europarl(folder: Path) -> Iterator[Sentences]:
+    for path in sorted(folder.glob("*.en")):
+        text = path.read_text("utf8", errors="ignore").replace(" ' s ", " 's ")
+        yield [line.split() for line in text.splitlines() if line.strip()]
 
 
 def _anaphor_density(text: str) -> float:

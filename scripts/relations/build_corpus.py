@@ -20,17 +20,17 @@ SHORT = 32  # words; DocRED has no texts as short as those that people try first
 
 
 def main(corpora: Path, output: Path) -> None:
-    rng, vocab = random.Random(0), spacy.blank("en").vocab
+    rng, vocab = random.Random(1), spacy.blank("en").vocab
     revised = read_redocred(corpora, "dev")
     complete, dev = revised[:N_COMPLETE], revised[N_COMPLETE:]
     docred = list(with_implied(read_docred(corpora), complete))
     written, written_dev = read_written()
     rename = Renamer(docred + complete)
 
-    train = [*docred, *complete, *written, *(rename(s, rng) for s in complete * 2)]
+    train = [*docred, *complete, *written, *(rename(s, rng) for s in docred + complete * 3)]
     short = [s for s in written if len(s.words) < SHORT]
     train += [*short, *(rename(s, rng) for s in written * 2 + short * 3)]
-    train += mixtures(docred, 550, rng) + mixtures(complete, 250, rng)
+    train += mixtures(docred, 600, rng) + [rename(s, rng) for s in mixtures(complete, 300, rng)]
     # A teacher has seen the originals' incomplete labels, so it also reads a renamed copy.
     to_label = [*docred, *(rename(s, rng) for s in docred)]
     crops = (cropped(rename(s, rng), rng) for s in docred + complete)
