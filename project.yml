@@ -156,7 +156,13 @@ commands:
   - name: events-corpus
     help: "Build the event model's training, dev and test corpora (needs NLTK's data)"
     script: ["python -m scripts.events.build_corpus ${vars.corpora} ${vars.nltk} corpus/events"]
-    deps: ["${vars.corpora}/gum", "${vars.corpora}/ecbplus", "assets/masc_event_pronouns.tsv"]
+    deps:
+      - "${vars.corpora}/docred"
+      - "${vars.corpora}/gum"
+      - "${vars.corpora}/ecbplus"
+      - "assets/masc_event_pronouns.tsv"
+      - "assets/passage_event_pronouns.tsv"
+      - "assets/written_event_pronouns.txt"
     outputs: ["corpus/events"]
 
   - name: events-train
@@ -245,11 +251,11 @@ commands:
     help: "Train on those labels, from the plain encoder"
     script:
       - >-
-        python -m spacy train configs/relations_transformer_gpu.cfg --output training/distant
+        python -m spacy train configs/relations_transformer.cfg --output training/distant
         --paths.train corpus/distant/train.spacy --paths.dev corpus/distant/dev.spacy
         --gpu-id ${vars.gpu_id}
     deps:
-      - "configs/relations_transformer_gpu.cfg"
+      - "configs/relations_transformer.cfg"
       - "corpus/distant/train.spacy"
       - "corpus/distant/dev.spacy"
     outputs: ["training/distant/model-best"]
