@@ -3,9 +3,11 @@
 import re
 from codecs import BOM_UTF8
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from itertools import combinations
 from pathlib import Path
+
+from scipy.cluster.hierarchy import DisjointSet
 
 from ..annotations.records import linked_id
 from ..errors import RknnError
@@ -100,21 +102,13 @@ def _parse(path: Path, report: Report) -> Lines:
 
 def _symmetric_labels(path: Path) -> set[str]:
     config = find_above(path, "annotation.conf")
-    pattern = r"^[ \t]*([^\s#]+)\s.*<REL-TYPE>:\S*symmetric"
+    pattern = r"^[ \t]*([^\s#]+)[ \t].*<REL-TYPE>:\S*\bsymmetric"
     return set(re.findall(pattern, read_text(config), re.MULTILINE)) if config else set()
 
 
-def _groups(pairs: Iterable[tuple[str, str]]) -> dict[str, str]:
+def _groups(pairs: Sequence[tuple[str, str]]) -> dict[str, str]:
     """For each item of the pairs, one item that stands for all those connected to it."""
-    neighbours = defaultdict(list)
-    for a, b in pairs:
-        neighbours[a].append(b)
-        neighbours[b].append(a)
-    groups: dict[str, str] = {}
-    for first in neighbours:
-        waiting = [first]
-        while waiting:
-            if (item := waiting.pop()) not in groups:
-                groups[item] = first
-                waiting += neighbours[item]
-    return groups
+    sets = DisjointSet(item for pair in pairs for item in pair)
+    for pair in pairs:
+        sets.merge(*pair)
+    return {item: sets[item] for item in sets}

@@ -14,6 +14,13 @@ SUFFIXES = (".jsonl", ".json")
 def read(path: Path, report: Report) -> Iterator[Record]:
     for where, data in read_json(path):
         record = read_record(data, where)
-        predicted = any(note.get("predicted") for note in data.get("annotation", {}).values())
-        report.note("documents whose predictions were taken as gold", count=predicted)
+        predicted = {
+            field for field, note in data.get("annotation", {}).items() if note.get("predicted")
+        }
+        report.note("documents whose predictions were taken as gold", count=bool(predicted))
+        # Training takes a gold score for the target, so a kept prediction would stay in doubt.
+        if "relations" in predicted and record.facts:
+            record.facts = [fact._replace(score=1.0) for fact in record.facts]
+        if "event_pronouns" in predicted and record.event_pronouns:
+            record.event_pronouns = [link._replace(score=1.0) for link in record.event_pronouns]
         yield record

@@ -1,10 +1,12 @@
-"""Finding a corpus's files and reading them as text, JSON or XML, within limits."""
+"""Finding a corpus's files and reading them as bytes, text or JSON, within limits."""
 
 import gzip
 import json
+import os
 import re
 import zlib
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -39,8 +41,10 @@ def find_files(path: Path, suffixes: Sequence[str]) -> list[Path]:
 
 
 def find_beside(path: Path, name: str) -> Path | None:
-    """The file `name`, gzipped or not, in the folder that holds `path`."""
-    candidates = (path.parent / name, path.parent / f"{name}.gz")
+    """The file `name` in the folder that holds `path`, perhaps gzipped or ending in capitals."""
+    base, ending = os.path.splitext(name)
+    names = (name, base + ending.upper())
+    candidates = (path.parent / f"{each}{zipped}" for each in names for zipped in ("", ".gz"))
     return next((file for file in candidates if file.is_file()), None)
 
 
@@ -59,15 +63,22 @@ def stem(path: Path) -> str:
     return Path(plain_name(path)).stem
 
 
+@contextmanager
+def open_bytes(path: Path) -> Iterator[Any]:
+    """The file, unzipped if its name ends in `.gz`."""
+    try:
+        with (open if plain_name(path) == path.name else gzip.open)(path, "rb") as file:
+            yield file
+    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+        raise RknnError(f"{path} is not an intact gzip file. Fetch or zip it again.") from error
+
+
 def read_bytes(path: Path) -> bytes:
     too_large = RknnError(f"{path} holds more than the limit of {MAX_BYTES:,} bytes. Split it.")
     if path.stat().st_size > MAX_BYTES:
         raise too_large
-    try:
-        with (open if plain_name(path) == path.name else gzip.open)(path, "rb") as file:
-            data = file.read(MAX_BYTES + 1)
-    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
-        raise RknnError(f"{path} is not an intact gzip file. Fetch or zip it again.") from error
+    with open_bytes(path) as file:
+        data = file.read(MAX_BYTES + 1)
     if len(data) > MAX_BYTES:
         raise too_large
     return data
@@ -75,11 +86,10 @@ def read_bytes(path: Path) -> bytes:
 
 def read_text(path: Path) -> str:
     """The file's text, with its line endings as they are."""
-    data = read_bytes(path)
     try:
-        return data.decode("utf-8-sig")
+        return read_bytes(path).decode("utf-8-sig")
     except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
+        line = error.object.count(b"\n", 0, error.start) + 1
         raise RknnError(f"{path}, line {line}: this is not UTF-8. Save it as UTF-8.") from error
 
 

@@ -29,7 +29,9 @@ def tidy(record: Record, report: Report) -> bool:
     if record.entities is not None:
         _tidy_entities(record, record.entities, report)
     if record.event_mentions is not None:
-        _tidy_events(record, record.event_mentions, report)
+        _tidy_event_mentions(record, record.event_mentions, report)
+    if record.event_clusters is not None:
+        _tidy_event_clusters(record, record.event_clusters)
     if blank:
         return False
     for kind, items in [
@@ -45,10 +47,10 @@ def tidy(record: Record, report: Report) -> bool:
         state = "complete" if record.coverage_of("relations").complete else "incomplete"
         report.note(f"documents whose relations are marked {state}")
         report.note("undirected relations", count=sum(not f.directed for f in record.facts))
-    if record.entities is None and record.event_mentions is None:
-        report.note("documents with no annotation", record.where)
-    elif record.event_mentions is None and not record.entities:
-        report.note("documents with no mention", record.where)
+    events = (record.event_mentions, record.event_clusters, record.event_pronouns)
+    if not record.entities and all(layer is None for layer in events):
+        lack = "annotation" if record.entities is None else "mention"
+        report.note(f"documents with no {lack}", record.where)
     return True
 
 
@@ -96,7 +98,7 @@ def _tidy_facts(
     return list(facts.values())
 
 
-def _tidy_events(record: Record, given: Sequence[EventMention], report: Report) -> None:
+def _tidy_event_mentions(record: Record, given: Sequence[EventMention], report: Report) -> None:
     mentions: dict[Offsets, EventMention] = {}
     for mention in given:
         start, end = span = trim(record.text, *mention[:2])
@@ -107,7 +109,9 @@ def _tidy_events(record: Record, given: Sequence[EventMention], report: Report) 
         else:
             mentions[span] = mention._replace(start=start, end=end)
     record.event_mentions = sorted(mentions.values())
-    if record.event_clusters is not None:
-        clusters = ({trim(record.text, *span) for span in c} for c in record.event_clusters)
-        kept = {tuple(sorted(s for s in cluster if s[0] < s[1])) for cluster in clusters}
-        record.event_clusters = sorted(cluster for cluster in kept if len(cluster) > 1)
+
+
+def _tidy_event_clusters(record: Record, given: Sequence[Sequence[Offsets]]) -> None:
+    clusters = ({trim(record.text, *span) for span in cluster} for cluster in given)
+    kept = {tuple(sorted(s for s in cluster if s[0] < s[1])) for cluster in clusters}
+    record.event_clusters = sorted(cluster for cluster in kept if len(cluster) > 1)

@@ -46,6 +46,26 @@ def test_predictions_in_our_jsonl_become_gold(read, report):
     assert "documents whose predictions were taken as gold" in report.notes
 
 
+@pytest.mark.parametrize(("predicted", "score"), [(True, 1.0), (False, 0.25)])
+def test_a_prediction_that_was_kept_is_certain(read, predicted, score):
+    relations = [RECORD["relations"][0] | {"score": 0.25}]
+    notes = {"relations": {"predicted": predicted}}
+    (doc,) = read("jsonl", RECORD | {"relations": relations, "annotation": notes})
+    assert doc._.relations[0].score == score
+
+
+def test_event_clusters_without_mentions_are_annotation(read, report):
+    cluster = [{"start": 0, "end": 5}, {"start": 11, "end": 16}]
+    (doc,) = read("jsonl", {"text": "Fire and a blaze", "event_clusters": [cluster]})
+    assert store.EVENT_CLUSTERS.read(doc) == (((0, 4), (11, 16)),)
+    assert not report.notes
+
+
+def test_text_that_is_not_utf8_names_its_line_after_a_bom(read):
+    with pytest.raises(RknnError, match="line 2: this is not UTF-8"):
+        read("pubtator", b"\xef\xbb\xbf1|t|A\n\xe9")
+
+
 @every_format
 def test_a_folder_of_gzipped_files(format, read, tmp_path):
     clean = gold(read(format))

@@ -75,6 +75,16 @@ def test_brat_symmetric_relations(read):
     assert directed == {"founded": True, "near": False, "ally": False}
 
 
+@pytest.mark.parametrize("above", ["[relations]\n", "[relations]\r\n", "[entities]\nPER\n"])
+def test_a_symmetric_brat_relation_below_a_line_of_one_word(read, above):
+    config = above + "founded Arg1:PER, Arg2:ORG, <REL-TYPE>:symmetric-transitive\n"
+    assert not read("brat", files={"annotation.conf": config})[0]._.relations[0].directed
+
+
+def test_brat_endings_in_capitals(read):
+    assert triples(read("brat", BRAT, {"B.TXT": TEXT}, name="B.ANN")[0]) == [FOUNDED]
+
+
 def test_a_brat_text_saved_again_with_crlf(read):
     text = TEXT.replace(" founded ", "\r\nfounded\r\n")
     assert triples(read("brat", files={"a.txt": text})[0]) == [FOUNDED]
