@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from sys import intern
 
 from ...annotations.records import linked_id
-from .names import NameIndex, pieces_of
+from .names import NameIndex
 from .table import ALIAS_SEPARATOR, Row
 
 
@@ -22,7 +22,8 @@ class Thing:
 class Knowledge:
     """Things are told apart by their ids where the table has them, and else by their names.
 
-    A thing has every alias that any row gives it, and the first type.
+    A name without an id takes the one that other rows give it, if they agree. A thing has every
+    alias that any row gives it, and the first type.
     """
 
     def __init__(self, rows: Iterable[Row], names: NameIndex) -> None:
@@ -30,16 +31,21 @@ class Knowledge:
         self.things: list[Thing] = []
         self.labels: Counter[str] = Counter()
         self._numbers: dict[tuple[bool, str], int] = {}
-        known: dict[tuple[str, ...], int] = {}  # most ends repeat an earlier row's
-        for row in rows:
-            ends = []
-            for end in (row[0], *row[3::2]), (row[2], *row[4::2]):
-                if end not in known:
-                    known[end] = self._add(*end)
-                ends.append(known[end])
-            tails, label = self.things[ends[0]].tails, intern(row.relation)
-            if label not in (labels := tails.get(ends[1], ())):
-                tails[ends[1]] = (*labels, label)
+        ends: dict[tuple[str, ...], int] = {}  # most repeat an earlier row's
+        facts = [
+            (
+                ends.setdefault((row.head, *row[3::2]), len(ends)),
+                ends.setdefault((row.tail, *row[4::2]), len(ends)),
+                intern(row.relation),
+            )
+            for row in rows
+        ]
+        self._ids = self._ids_by_name(ends)
+        numbers = [self._add(*end) for end in ends]
+        for head, tail, label in facts:
+            tails = self.things[numbers[head]].tails
+            if label not in (labels := tails.get(numbers[tail], ())):
+                tails[numbers[tail]] = (*labels, label)
                 self.labels[label] += 1
         self.types = {thing.type for thing in self.things}
 
@@ -51,9 +57,18 @@ class Knowledge:
                 if tail != head:
                     yield from ((head, tail, label) for label in tails[tail])
 
+    def _ids_by_name(self, ends: Iterable[tuple[str, ...]]) -> dict[str, str | None]:
+        """Each name's id, or None if it has several."""
+        ids: dict[str, str | None] = {}
+        for name, *_, id in ends:
+            if linked_id(id) and ids.setdefault(spelling := self.names.spell(name), id) != id:
+                ids[spelling] = None
+        return ids
+
     def _add(self, name: str, aliases: str, type: str, id: str) -> int:
-        kb_id = linked_id(id)
-        key = (True, kb_id) if kb_id else (False, " ".join(pieces_of(name)))
+        spelling = self.names.spell(name)
+        kb_id = linked_id(id) or self._ids.get(spelling)
+        key = (True, kb_id) if kb_id else (False, spelling)
         number = self._numbers.setdefault(key, len(self.things))
         if number == len(self.things):
             self.things.append(Thing(kb_id))

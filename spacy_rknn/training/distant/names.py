@@ -35,9 +35,13 @@ class NameIndex:
         self._spellings: dict[str, dict[str, dict[int, bool]]] = {}  # by folded name
         self._prefixes: set[str] = set()
 
+    def spell(self, name: str) -> str:
+        """The form in which two names of the table are the same name."""
+        spelling = " ".join(pieces_of(name))
+        return spelling.lower() if self._ignore_case else spelling
+
     def add(self, name: str, thing: int, is_name: bool) -> None:
-        pieces = pieces_of(name)
-        spelling = " ".join(pieces)
+        spelling = self.spell(name)
         key = prefix = spelling.lower()
         if not any(map(str.isalnum, key)):
             return
@@ -70,7 +74,7 @@ class NameIndex:
         return next(fitting, None)
 
     def _fits(self, name: str, written: str) -> bool:
-        return self._ignore_case or all(
+        return all(
             (place > 0 and ours.lower() in self.stop_words)  # "Bank Of America"
             or not any(a.isupper() and b.islower() for a, b in zip(ours, theirs))
             for place, (ours, theirs) in enumerate(zip(name.split(), written.split()))
