@@ -1,13 +1,12 @@
 """The corpus graph in NetworkX."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
 from spacy.tokens import Doc
 
-from ..errors import RknnError
-from ..formats.json_record import Json, to_json
+from ..formats.json_record import to_records
 from .graph import Edge, Node, build_graph
 from .writers import require_extra
 
@@ -24,7 +23,7 @@ def to_networkx(docs: Doc | Iterable[Doc], extension: str = "relations") -> "Mul
     require_extra("networkx", "to_networkx")
     import networkx
 
-    corpus = build_graph(_records(docs, extension))
+    corpus = build_graph(to_records(docs, extension, "to_networkx"))
     keys = _unique_names(corpus.nodes.values())
     graph: MultiDiGraph = networkx.MultiDiGraph()
     for node in corpus.nodes.values():
@@ -56,17 +55,6 @@ def edge_attributes(edge: Edge) -> dict[str, Any]:
         "scores": list(edge.scores.values()),
         "evidence": [sentence._asdict() for sentence in edge.evidence],
     }
-
-
-def _records(docs: Any, extension: str) -> Iterator[Json]:
-    many = isinstance(docs, Iterable) and not isinstance(docs, Doc)
-    for doc in docs if many else [docs]:
-        if not isinstance(doc, Doc):
-            raise RknnError(
-                f"to_networkx takes a Doc or several, not {type(doc).__name__}. Make them with "
-                "nlp.pipe(texts), from_json(record, nlp) or slice_doc(span)."
-            )
-        yield to_json(doc, extension)
 
 
 def _unique_names(nodes: Iterable[Node]) -> dict[str, str]:

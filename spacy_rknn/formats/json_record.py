@@ -1,12 +1,13 @@
 """A Doc as a JSON record, and back. Every other export is written from these records."""
 
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from numbers import Integral
 from typing import Any
 
 import spacy
 from spacy.language import Language
-from spacy.tokens import Doc
+from spacy.tokens import Doc, Span
 from spacy.vocab import Vocab
 
 from ..annotations import store
@@ -59,6 +60,18 @@ def to_json(doc: Doc, extension: str = "relations") -> Json:
         if (coverage := layer.coverage(doc))
     }
     return record
+
+
+def to_records(docs: Any, extension: str, caller: str) -> Iterator[Json]:
+    """The records of the Doc or Docs that were given to the public function `caller`."""
+    single = isinstance(docs, Doc | Span | str | dict) or not isinstance(docs, Iterable)
+    for doc in [docs] if single else docs:
+        if not isinstance(doc, Doc):
+            raise RknnError(
+                f"{caller} takes a Doc or several Docs, and found {type(doc).__name__}. "
+                "Pass nlp(text), nlp.pipe(texts), from_json(record, nlp) or slice_doc(span)."
+            )
+        yield to_json(doc, extension)
 
 
 def from_json(data: Json, nlp_or_vocab: Language | Vocab, extension: str = "relations") -> Doc:

@@ -10,11 +10,10 @@ from pathlib import Path
 from string import Template
 from typing import Any
 
-from spacy.tokens import Doc, Span
+from spacy.tokens import Doc
 
-from ..errors import RknnError
 from ..files import replacing
-from ..formats.json_record import Json, to_json
+from ..formats.json_record import Json, to_records
 from .payload import payload, title
 
 _SCRIPTS = (
@@ -42,24 +41,13 @@ class Page(str):
 
 def render(docs: Doc | Iterable[Doc], *, extension: str = "relations") -> Page:
     """One page that shows the Doc or Docs, with the relations of `Doc._.<extension>`."""
-    return Page("".join(_parts(to_json(doc, extension) for doc in _each_doc(docs))))
+    return Page("".join(_parts(to_records(docs, extension, "render"))))
 
 
 def write_html(records: Iterable[Json], path: str | Path) -> None:
     """Write the page for `to_json` records, holding one of them in memory at a time."""
     with replacing(Path(path)) as scratch, scratch.open("w", encoding="utf-8", newline="") as out:
         out.writelines(_parts(records))
-
-
-def _each_doc(docs: Any) -> Iterator[Doc]:
-    single = isinstance(docs, Doc | Span | str | dict) or not isinstance(docs, Iterable)
-    for doc in [docs] if single else docs:
-        if not isinstance(doc, Doc):
-            raise RknnError(
-                f"render takes a Doc or several Docs, and found {type(doc).__name__}. "
-                "Pass nlp(text), nlp.pipe(texts), or a part cut with spacy_rknn.slice_doc."
-            )
-        yield doc
 
 
 def _parts(records: Iterable[Json]) -> Iterator[str]:
