@@ -11,16 +11,17 @@ from pathlib import Path
 
 from .. import export
 from ..errors import RknnError
-from ..files import replacing
+from ..files import is_stream, replacing
 from ..formats.texts import STDIN
 from .table import describe
 
 FORMATS = (*export.FORMATS, "html", "table")
 SUFFIXES = {**export.SUFFIXES, ".html": "html", ".htm": "html"}
 _NEED_A_PATH = ("spacy", "neo4j")
+_HOLD_EVENTS = ("jsonl", "spacy", "html", "table")
 
 
-def choose_format(format: str | None, output: Path | None) -> str:
+def choose_format(format: str | None, output: Path | None, only_events: bool = False) -> str:
     """The format that was named, or that suits the output. Raises if it cannot be written."""
     if output is not None and output.suffix.lower() == ".gz":
         raise RknnError(f"The output is not compressed. Name it {output.stem}, and gzip it after.")
@@ -38,16 +39,16 @@ def choose_format(format: str | None, output: Path | None) -> str:
         raise RknnError(f"--format is one of {', '.join(FORMATS)}, not '{format}'.")
     if output is None and format in _NEED_A_PATH:
         raise RknnError(f"--format {format} needs --output.")
+    if only_events and format not in _HOLD_EVENTS:
+        raise RknnError(
+            f"The {format} format holds no events. Choose one of {', '.join(_HOLD_EVENTS)}, or "
+            "another --component."
+        )
     if format in export.FORMATS:
         export.check_format(format, output)
     elif output is not None and output.is_dir():
         raise RknnError(f"--output {output} is a folder. Name a file.")
     return format
-
-
-def is_stream(output: Path) -> bool:
-    """Whether it is a device or a pipe, beside which no journal belongs."""
-    return output.exists() and not output.is_file() and not output.is_dir()
 
 
 def protect_inputs(output: Path, inputs: Sequence[Path]) -> None:

@@ -11,6 +11,7 @@ from wasabi import table
 
 from ..errors import RknnError
 from ..files import replacing
+from .options import check_json_output
 
 if TYPE_CHECKING:
     from ..training.checking import Summary
@@ -39,8 +40,7 @@ def check(
     from ..formats.docbin import read_docs
     from ..training.checking import compare, summarise
 
-    if output and (output.is_dir() or output.suffix == ".spacy"):
-        raise RknnError(f"--output {output} is a folder or a corpus. Name a .json file.")
+    check_json_output(output, *corpora)
     if len({path.resolve() for path in corpora}) < len(corpora):
         raise RknnError("A corpus is given twice. Train, dev and test must be different files.")
     nlp = blank_pipeline(lang)

@@ -18,6 +18,7 @@ from ..formats.docbin import write_docs
 from ..formats.record import Record
 from ..formats.report import Report
 from ..formats.split import split_records
+from .progress import counted
 
 DEV_SHARE = 0.2
 PLACES_SHOWN = 5
@@ -73,7 +74,7 @@ class Destination:
                 docs = (build_doc(record, nlp) for record in progress(part, "Writing"))
                 write_docs(docs, stack.enter_context(replacing(path)))
         for path, part in zip(self.paths, parts):
-            print(f"Wrote {len(part):,} document{'s' * (len(part) != 1)} to {path}")
+            print(f"Wrote {counted(len(part), 'document')} to {path}")
 
 
 def progress(records: Iterable[Record], title: str) -> Iterable[Record]:

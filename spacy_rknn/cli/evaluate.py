@@ -6,13 +6,11 @@ from contextlib import nullcontext
 from enum import StrEnum
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 import typer
 from spacy.language import Language
 from spacy.training import Example
 from tqdm import tqdm
-from wasabi import table
 
 from ..errors import RknnError
 from ..files import replacing
@@ -22,29 +20,8 @@ from ..scoring.relations import seen_facts
 from ..scoring.report import Component, find_components, score_pipeline
 from ..training.corpus import read_examples
 from .loading import load_pipeline
-
-Scores = dict[str, Any]
-
-_PRF_ROWS = {
-    "Relations": "rel_",
-    "  within a sentence": "rel_intra_",
-    "  across sentences": "rel_inter_",
-    "Related pairs, any label": "rel_pair_",
-    "Entity mentions": "rel_mention_",
-    "Event triggers": "event_trigger_",
-    "Pronoun detection": "event_pronoun_detection_",
-    "Pronoun resolution": "event_pronoun_",
-}
-_SINGLE_ROWS = {
-    "AUC": "rel_auc",
-    "Ign F1": "rel_ign_f",
-    "Ign AUC": "rel_ign_auc",
-    "Entity grouping, B3": "rel_grouping_b3",
-    "Evidence F1": "rel_evidence_f",
-    "  by the baseline rule": "rel_evidence_rule_f",
-    "Clause F1": "event_clause_f",
-}
-_CLUSTER_COLUMNS = ("MUC", "B3", "CEAF-e", "BLANC", "CoNLL", "AVG")
+from .options import check_json_output
+from .score_tables import Scores, score_tables
 
 
 class Entities(StrEnum):
@@ -65,7 +42,7 @@ def evaluate(
     gpu_id: int = typer.Option(-1, help="The GPU to use, or -1 for the CPU."),
 ) -> None:
     """Score a pipeline's relations and events on an annotated corpus."""
-    _check_output(output, corpus, seen)
+    check_json_output(output, corpus, seen)
     with replacing(output) if output else nullcontext() as scratch:
         nlp = load_pipeline(model, gpu_id)
         examples = list(read_examples(nlp, corpus, entities.value))
@@ -82,14 +59,7 @@ def evaluate(
             scratch.write_text(json.dumps(run | _flatten(scores), indent=2) + "\n", "utf8")
     for component in components:
         notes = _notes(component, examples, entities, seen)
-        typer.echo("\n".join([*notes, *_tables(scores[component.name])]))
-
-
-def _check_output(output: Path | None, *inputs: Path | None) -> None:
-    if output is None or not output.exists():
-        return
-    if output.is_dir() or any(path and path.exists() and output.samefile(path) for path in inputs):
-        raise RknnError(f"--output {output} is a folder or an input. Name a .json file.")
+        typer.echo("\n".join([*notes, *score_tables(scores[component.name])]))
 
 
 def _shared_components(
@@ -146,32 +116,3 @@ def _notes(
         yield "For the Ign scores, which leave out facts seen in training, pass --seen TRAIN.spacy."
     if incomplete := sum(not all(found) for found in annotated):
         yield f"Precision is understated: the gold is marked incomplete in {incomplete} of them."
-
-
-def _tables(scores: Scores) -> Iterator[str]:
-    prf = {name: [scores.get(prefix + k) for k in "prf"] for name, prefix in _PRF_ROWS.items()}
-    yield from _table(("", "P", "R", "F1"), prf)
-    for task, prefix in _PRF_ROWS.items():
-        if interval := scores.get(f"{prefix}f_interval"):
-            yield f"{task} F1, 95% bootstrap interval: {' to '.join(map(_percent, interval))}"
-    yield from _table(("", "Score"), {name: [scores.get(k)] for name, k in _SINGLE_ROWS.items()})
-    keys = [f"event_{name.lower().replace('-', '')}_f" for name in _CLUSTER_COLUMNS]
-    clusters = {
-        name: [scores.get(key + suffix) for key in keys]
-        for name, suffix in (("without singletons", ""), ("with singletons", "_singletons"))
-    }
-    yield from _table(("Event clusters, F1", *_CLUSTER_COLUMNS), clusters)
-    labels = {name: [s[k] for k in "prf"] for name, s in (scores.get("rel_per_type") or {}).items()}
-    yield from _table(("Label", "P", "R", "F1"), labels)
-
-
-def _table(header: Sequence[str], rows: dict[str, list[Any]]) -> Iterator[str]:
-    """The rows that were measured, if there are any."""
-    data = [[name, *map(_percent, row)] for name, row in rows.items() if None not in row]
-    if data:
-        aligns: Any = ["l"] + ["r"] * (len(header) - 1)
-        yield table(data, header=header, divider=True, aligns=aligns, max_col=60)
-
-
-def _percent(score: float) -> str:
-    return f"{100 * score:.2f}"

@@ -14,11 +14,14 @@ from ..batch.chunks import cut_chunks
 from ..batch.cluster import run_on_cluster
 from ..batch.journal import open_journal
 from ..batch.local import run_locally
-from ..batch.output import FORMATS, choose_format, is_stream, protect_inputs, write_output
+from ..batch.output import FORMATS, choose_format, protect_inputs, write_output
 from ..batch.schedule import Done
 from ..errors import RknnError
-from ..formats.texts import MAX_LENGTH, STDIN, TEXT_FORMATS, Text, list_inputs, read_texts
-from .loading import Extractor
+from ..files import is_stream
+from ..formats.record import MAX_CHARACTERS
+from ..formats.texts import STDIN, Text, list_inputs, read_texts
+from .extractor import Extractor
+from .options import IdField, InputFormat, TextField
 from .progress import Progress, counted, tell
 
 SOME_FAILED = 3
@@ -64,15 +67,12 @@ def extract(
     threshold: Annotated[
         float | None, typer.Option(help="The lowest score kept, from 0 to 1. By default, as tuned.")
     ] = None,
-    text_field: Annotated[str, typer.Option(help="The field or column with the text.")] = "text",
-    id_field: Annotated[str, typer.Option(help="The field or column with the id.")] = "id",
-    input_format: Annotated[
-        str | None,
-        typer.Option(help=f"One of {', '.join(TEXT_FORMATS)}. By default, each suffix decides."),
-    ] = None,
+    text_field: TextField = "text",
+    id_field: IdField = "id",
+    input_format: InputFormat = None,
     max_length: Annotated[
         int, typer.Option(min=1, help="Refuse texts of more characters than this.")
-    ] = MAX_LENGTH,
+    ] = MAX_CHARACTERS,
     workers: Annotated[
         int | None,
         typer.Option(min=1, help="Processes. By default, as the machine and the input warrant."),
@@ -94,7 +94,7 @@ def extract(
         raise RknnError("--resume needs --output, the file that the stopped run was to write.")
     if scheduler and workers:
         raise RknnError("The cluster sets its own number of workers. Leave --workers out.")
-    format = choose_format(format, output)
+    format = choose_format(format, output, only_events=component is Components.events)
     files = list_inputs(inputs or [STDIN])
     if output:
         protect_inputs(output, files)

@@ -8,6 +8,7 @@ import typer
 from ..errors import RknnError
 from ..formats.report import Report
 from .corpora import Destination, Dev, DevShare, Output, Seed, Verbose, print_report, progress
+from .options import IdField, InputFormat, TextField
 
 
 def label(
@@ -32,12 +33,9 @@ def label(
     dev: Dev = None,
     dev_share: DevShare = None,
     seed: Seed = 0,
-    text_field: Annotated[str, typer.Option(help="The field or column with the text.")] = "text",
-    id_field: Annotated[str, typer.Option(help="The field or column with the id.")] = "id",
-    input_format: Annotated[
-        str | None,
-        typer.Option(help="text, lines, jsonl, json, csv or tsv, if not by suffix."),
-    ] = None,
+    text_field: TextField = "text",
+    id_field: IdField = "id",
+    input_format: InputFormat = None,
     verbose: Verbose = False,
 ) -> None:
     """Label texts with the facts of a table (distant supervision)."""
@@ -54,7 +52,8 @@ def label(
     inputs, tables = list_inputs([texts]), find_files(facts, (".csv", ".tsv"))
     apart = {table.resolve() for table in tables}  # the table may lie in the texts' folder
     inputs = [path for path in inputs if path.resolve() not in apart]
-    nlp, report = load_pipeline(model) if model else blank_pipeline(lang), Report()
+    nlp = load_pipeline(model, factories=["rknn_relations"]) if model else blank_pipeline(lang)
+    report = Report()
     rows = (row for table in tables for row in read_facts(table, report))
     knowledge = Knowledge(rows, NameIndex(nlp.Defaults.stop_words, ignore_case))
     if not knowledge.labels:

@@ -12,12 +12,13 @@ from ..annotations.records import Coverage, EventMention, Offsets
 from ..errors import RknnError
 from .record import Record, cover, join_sentences
 from .report import Report
-from .sources import find_above, read_lines, stem
+from .rows import read_table
+from .sources import find_above, stem
 from .xmltree import attribute, place, read_xml
 
 SUFFIXES = (".xml",)
 SENTENCES_FILE = "ECBplus_coreference_sentences.csv"
-_COLUMNS = ("topic", "file", "sentencenumber")
+_COLUMNS = ("topic", "file", "sentence number")
 
 T = TypeVar("T")
 
@@ -57,17 +58,12 @@ def read(path: Path, report: Report, sentences: Path | str | None = None) -> Ite
 def _validated(path: Path, version: object) -> dict[str, set[str]]:
     """Each document's validated sentence numbers."""
     table = defaultdict(set)
-    header: list[str] = []
-    for where, line in read_lines(path):
-        cells = [cell.strip(' "') for cell in re.split("[,;\t]", line.lower())]
-        names = [re.sub("[^a-z]", "", cell) for cell in cells]
-        if set(_COLUMNS) <= set(names):
-            header = names
-        elif header and any(cells):
-            topic, file, sentence = (dict(zip(header, cells)).get(name, "") for name in _COLUMNS)
-            if not re.fullmatch(r"\d+,\w+,\d+", f"{topic},{file},{sentence}", re.ASCII):
-                raise RknnError(f"{where}: expected a row such as 1,10ecbplus,3. Correct it.")
-            table[f"{topic}_{file}"].add(sentence)
+    for where, row in read_table(path, _COLUMNS):
+        cells = {title.casefold(): cell.strip().lower() for title, cell in row.items()}
+        topic, file, sentence = (cells.get(name, "") for name in _COLUMNS)
+        if not re.fullmatch(r"\d+,\w+,\d+", f"{topic},{file},{sentence}", re.ASCII):
+            raise RknnError(f"{where}: expected a row such as 1,10ecbplus,3. Correct it.")
+        table[f"{topic}_{file}"].add(sentence)
     if not table:
         raise RknnError(
             f"{path} has no rows under a header of Topic, File and Sentence Number. Check the file."

@@ -1,11 +1,15 @@
-"""Streaming the rows of a CSV or TSV file of texts, as spreadsheets and scripts save it."""
+"""Streaming the rows of a CSV or TSV file, as spreadsheets and scripts save it."""
 
 import csv
+import io
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
+from pathlib import Path
 
 from ..errors import RknnError
+from .record import MAX_CHARACTERS
+from .sources import read_text
 
 HEADER_WITHIN = 30
 _SEPARATORS = "\t,;|"
@@ -13,8 +17,21 @@ _ONE_COLUMN = "\x1f"
 Row = dict[str, str]
 
 
+def read_table(path: Path, columns: Sequence[str]) -> Iterator[tuple[str, Row]]:
+    """Each row's place and cells, in a file where one bad row is an error."""
+    lines = io.StringIO(read_text(path), newline="")
+    for place, row in read_rows(lines, str(path), columns, MAX_CHARACTERS, "Add a header row."):
+        if isinstance(row, RknnError):
+            raise row
+        yield place, row
+
+
 def read_rows(
-    lines: Iterable[str | RknnError], name: str, columns: Sequence[str], longest: int
+    lines: Iterable[str | RknnError],
+    name: str,
+    columns: Sequence[str],
+    longest: int,
+    header_remedy: str,
 ) -> Iterator[tuple[str, Row | RknnError]]:
     """Each row's place, and its cells by column or its error. `longest` bounds a cell.
 
@@ -22,7 +39,7 @@ def read_rows(
     """
     csv.field_size_limit(max(csv.field_size_limit(), min(longest, 2**31 - 1)))
     source = _Lines(lines, name)
-    header, separator = _find_header(source, name, columns)
+    header, separator = _find_header(source, name, columns, header_remedy)
     padded = f"{separator} " in source.taken[-1]
     reader = csv.reader(source, delimiter=separator, strict=True, skipinitialspace=padded)
     while True:
@@ -79,7 +96,9 @@ class _Lines:
         return first
 
 
-def _find_header(lines: _Lines, name: str, columns: Sequence[str]) -> tuple[list[str], str]:
+def _find_header(
+    lines: _Lines, name: str, columns: Sequence[str], remedy: str
+) -> tuple[list[str], str]:
     wanted = {column.casefold() for column in columns}
     for line in islice(lines, HEADER_WITHIN):
         for separator in [s for s in _SEPARATORS if s in line] + [_ONE_COLUMN]:
@@ -95,5 +114,5 @@ def _find_header(lines: _Lines, name: str, columns: Sequence[str]) -> tuple[list
     first = next((line.strip()[:100] for line in lines.taken if line.strip()), "")
     raise RknnError(
         f"{name} has no header with the column {' and '.join(map(repr, columns))}; it starts with "
-        f"{first!r}. Add a header, or set --text-field and --id-field."
+        f"{first!r}. {remedy}"
     )

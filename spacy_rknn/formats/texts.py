@@ -1,14 +1,12 @@
 """Streaming plain texts, with their ids, from files, folders and standard input."""
 
-import gzip
 import io
 import json
 import os
 import re
 import sys
-import zlib
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from functools import partial
 from itertools import chain
@@ -16,11 +14,11 @@ from pathlib import Path
 from typing import Any, NamedTuple, TextIO
 
 from ..errors import RknnError
+from .record import MAX_CHARACTERS
 from .rows import read_rows
-from .sources import find_files, plain_name, read_json
+from .sources import find_files, open_bytes, plain_name, read_json
 
 STDIN = Path("-")
-MAX_LENGTH = 1_000_000
 TEXT_FORMATS = ("text", "lines", "jsonl", "json", "csv", "tsv")
 SUFFIXES = {
     ".txt": "text",
@@ -58,7 +56,7 @@ def read_texts(
     id_field: str = "id",
     on_error: Callable[[RknnError], None] | None = None,
     format: str | None = None,
-    max_length: int = MAX_LENGTH,
+    max_length: int = MAX_CHARACTERS,
 ) -> Iterator[Text]:
     """Each text of some files and folders, in order; `-` is standard input.
 
@@ -88,6 +86,7 @@ class _Reader:
     def read(self, path: Path, format: str | None) -> Iterator[Text | RknnError]:
         name = "standard input" if path == STDIN else os.fsencode(path).decode(errors="replace")
         format = format or SUFFIXES.get(Path(plain_name(path)).suffix.lower())
+        place = None
         try:
             with _opened(path, name) as file:
                 for place, record in self._records(file, path, name, format):
@@ -95,12 +94,9 @@ class _Reader:
                         yield record if isinstance(record, RknnError) else self._text(place, record)
                     except RknnError as error:
                         yield error
-        except RknnError as error:
-            yield error
-        except (gzip.BadGzipFile, EOFError, zlib.error):
-            yield RknnError(f"{name} is not an intact gzip file. Fetch or zip it again.")
-        except OSError as error:
-            yield RknnError(f"{name}: {error.strerror}.")
+        except (RknnError, OSError) as error:
+            cause = f"{name}: {error.strerror}." if isinstance(error, OSError) else error
+            yield RknnError(f"{cause} Nothing after {place} was read." if place else str(cause))
 
     def _records(
         self, file: TextIO, path: Path, name: str, format: str | None
@@ -121,7 +117,8 @@ class _Reader:
             yield name, {self.text_field: text, self.id_field: name}
         elif format in ("csv", "tsv"):
             required = [self.text_field] + [self.id_field] * (self.id_field != "id")
-            yield from read_rows(self._lines(file), name, required, self._longest_line)
+            remedy = "Add a header, or set --text-field and --id-field."
+            yield from read_rows(self._lines(file), name, required, self._longest_line, remedy)
         else:
             for number, line in enumerate(self._lines(file, start), 1):
                 place = f"{name}, line {number}"
@@ -134,7 +131,7 @@ class _Reader:
 
     @property
     def _longest_line(self) -> int:
-        return _LINE_PER_TEXT * max(self.max_length, MAX_LENGTH)
+        return _LINE_PER_TEXT * max(self.max_length, MAX_CHARACTERS)
 
     def _lines(self, file: TextIO, start: str = "") -> Iterator[str | RknnError]:
         """The lines of `start` and then the file. One past the limit is never held whole."""
@@ -174,15 +171,15 @@ class _Reader:
 @contextmanager
 def _opened(path: Path, name: str) -> Iterator[TextIO]:
     """Bytes that are not UTF-8 become surrogates, so that they spoil only their own record."""
-    with ExitStack() as stack:
-        source: Any = sys.stdin.buffer if path == STDIN else stack.enter_context(path.open("rb"))
-        if plain_name(path) != path.name or (path == STDIN and source.peek(2)[:2] == b"\x1f\x8b"):
-            source = stack.enter_context(gzip.open(source))
+    opening: Any = nullcontext(sys.stdin.buffer) if path == STDIN else open_bytes(path)
+    with opening as source:
         if source.peek(100)[:100].count(0) > 1:  # UTF-16, or not text at all
-            raise RknnError(f"{name} is not UTF-8 text. Save its text as UTF-8.")
+            raise RknnError(f"{name} is not UTF-8 text. Unzip it, or save its text as UTF-8.")
         file = io.TextIOWrapper(source, "utf-8-sig", "surrogateescape", newline="")
-        stack.callback(file.detach)
-        yield file
+        try:
+            yield file
+        finally:
+            file.detach()
 
 
 def _parse(line: str, place: str) -> Any:

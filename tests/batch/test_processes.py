@@ -11,7 +11,7 @@ import pytest
 
 from spacy_rknn import RknnError
 from spacy_rknn.batch.cluster import run_on_cluster
-from spacy_rknn.cli.loading import Extractor
+from spacy_rknn.cli.extractor import Extractor
 from spacy_rknn.formats.texts import Text
 from tests.batch.fake import fake_installed, read_ids, wait_until, write_texts  # noqa: F401
 

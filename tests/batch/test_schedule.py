@@ -8,7 +8,7 @@ from spacy_rknn import RknnError
 from spacy_rknn.batch import chunks, local
 from spacy_rknn.batch.chunks import Result, cut_chunks, run_chunk
 from spacy_rknn.batch.schedule import CHUNKS_PER_WORKER, WorkerLost, run_on
-from spacy_rknn.cli.loading import Extractor
+from spacy_rknn.cli.extractor import Extractor
 from spacy_rknn.formats.texts import Text
 from tests.batch.fake import fake_installed  # noqa: F401
 

@@ -164,7 +164,7 @@ def test_a_seen_corpus_without_relations(evaluate):
     assert_refused(evaluate([relation_doc()], "--seen", "train.spacy"), "holds no relations")
 
 
-@pytest.mark.parametrize("output", ["test.spacy", "model"])
+@pytest.mark.parametrize("output", ["test.spacy", "train.spacy", "model"])
 def test_the_output_never_replaces_an_input(evaluate, output):
     assert_refused(evaluate([relation_doc()], "--output", output), "Name a .json file")
     assert evaluate(None)[0].status == 0

@@ -103,6 +103,7 @@ def test_a_text_past_the_limit_is_refused_before_the_model_loads(extract, gate):
         ((*OUT, "--scheduler", "no-such-scheme://", "--workers", 2), "Leave --workers out"),
         (("in.jsonl", "-o", "out.pdf"), "does not show a format"),
         (("in.jsonl", "-o", "out.gz", "-f", "jsonl"), "not compressed"),
+        ((*OUT, "-f", "csv", "--component", "events"), "csv format holds no events"),
         (("in.jsonl", "--resume"), "--resume needs --output"),
         (("in.jsonl", "--format", "spacy"), "needs --output"),
         (("out.jsonl", "-o", "./out.jsonl"), "is one of the inputs"),
@@ -132,6 +133,11 @@ def test_every_format_resumes_to_the_clean_output(extract, stopped, format):
     assert status == 0 and "Resuming after 8 documents" in err and "Wrote 10 documents" in err
     assert contents(Path("out")) == contents(Path("clean")) and any(contents(Path("out")))
     assert [path.name for path in Path().glob("*out*")] == ["out"]
+
+
+def test_a_private_output_stays_private(extract):
+    Path("out.jsonl").touch(0o600)
+    assert extract(*OUT).status == 0 and Path("out.jsonl").stat().st_mode & 0o777 == 0o600
 
 
 def test_standard_output_gets_what_a_file_would(extract):

@@ -60,7 +60,7 @@ def test_a_folder_is_read_in_order_and_texts_keep_their_line_ends(tmp_path):
         (b"{sic} One.\nTwo.\n", None, ["{sic} One.\nTwo.\n"]),
         (b"One.\n\nTwo.\n", "lines", ["One.", "Two."]),
         (b'{"text": "%s"}\n{"text": "Two."}' % (b"x" * 99), None, ["x" * 99, "Two."]),
-        (gzip.compress(b"text\nOne, two.\n"), "csv", ["One, two."]),
+        (b"text\nOne, two.\n", "csv", ["One, two."]),
     ],
 )
 def test_standard_input(monkeypatch, data, format, expected):
@@ -128,6 +128,14 @@ def test_a_bad_file_is_named(name, data, cause):
     assert texts == [] and error.startswith(name) and cause in error
     with pytest.raises(RknnError, match=cause):
         list(read_texts([name]))
+
+
+def test_a_file_that_breaks_off_says_how_far_it_was_read():
+    texts, [error] = read("t.json", '{"text": "one"}\n{"text": }\n{"text": "lost"}\n')
+    assert len(texts) == 1 and error.endswith("Nothing after t.json, line 1 was read.")
+    lines = "".join(json.dumps({"text": f"Text {i}"}) + "\n" for i in range(5000))
+    texts, [error] = read("t.jsonl.gz", gzip.compress(lines.encode())[:-20])
+    assert "gzip" in error and error.endswith(f"line {len(texts)} was read.")
 
 
 @given(st.lists(st.text(' a,;"\t\r\né', min_size=1), max_size=5), st.sampled_from(",;\t"))

@@ -61,6 +61,24 @@ def test_case_can_be_ignored():
     assert label("ada voss of tarn", BORN, ignore_case=True).facts
 
 
+def test_ignoring_case_joins_the_tables_own_spellings():
+    rows = BORN, Row("ADA VOSS", "lives in", "tarn")
+    assert len(label("Ada Voss of Tarn", *rows, ignore_case=True).facts) == 2
+
+
+def test_a_name_takes_its_id_from_another_row():
+    rows = Row("Ben", "knows", "Ada Voss", head_id="p2"), BORN._replace(head_id="p1")
+    graph = label("Ben met Ada Voss in Tarn.", *rows)
+    assert triples(graph) == {("Ben", "knows", "Ada Voss"), ("Ada Voss", "born in", "Tarn")}
+    assert [entity.kb_id for entity in graph.entities] == ["p2", "p1", None]
+
+
+def test_a_name_with_two_ids_lends_neither():
+    rows = [Row("Paris", "in", "X", head_id=id) for id in "ab"] + [Row("Ben", "left", "Paris")]
+    graph = label("Ben left Paris.", *rows)
+    assert len(graph.facts) == 1 and graph.entities[1].kb_id is None
+
+
 def test_the_longest_name_wins():
     graph = label("Ada Voss reads the Tarn Post.", BORN, Row("Ada Voss", "reads", "Tarn Post"))
     assert triples(graph) == {("Ada Voss", "reads", "Tarn Post")}
@@ -126,7 +144,8 @@ def test_tables_as_people_save_them(tmp_path, content):
 @pytest.mark.parametrize(
     "content, message",
     [
-        ("Ada,born in,Tarn\n", "needs a header row"),
+        ("Ada,born in,Tarn\n", "no header with the column 'head'.*Add a header row"),
+        ("head,relation,tail,Tail\nAda,born in,Tarn,Tarn\n", "line 1: a column is named twice"),
         ("head,relation,tail\nVoss, Ada,born in,Tarn\n", "line 2: 4 cells"),
         ('head,relation,tail\n"Ada,born in,Tarn\nBen,born in,Tarn\n', "line 2: the quoting"),
     ],

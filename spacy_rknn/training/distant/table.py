@@ -1,17 +1,13 @@
 """Reading a CSV of facts."""
 
-import io
 import re
 from collections.abc import Iterator
 from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
-from ...errors import RknnError
-from ...formats.record import MAX_CHARACTERS
 from ...formats.report import Report
-from ...formats.rows import read_rows
-from ...formats.sources import read_text
+from ...formats.rows import read_table
 
 ALIAS_SEPARATOR = "|"
 
@@ -34,9 +30,7 @@ def read_facts(path: Path, report: Report) -> Iterator[Row]:
     """The table's facts. A row that lacks a head, a relation or a tail is reported and skipped."""
     spellings: dict[tuple[bool, str], str] = {}  # a label keeps the letter case of its first use
     unused: dict[str, None] = {}
-    for place, cells in _read_cells(path):
-        if isinstance(cells, RknnError):
-            raise cells
+    for place, cells in read_table(path, Row._fields[:3]):
         values = dict.fromkeys(Row._fields, "")
         for title, cell in cells.items():
             if (column := _column(title)) in values:
@@ -54,16 +48,6 @@ def read_facts(path: Path, report: Report) -> Iterator[Row]:
             report.skip("facts", "no head, relation or tail", place)
     for title in unused:
         report.note(f"columns other than {', '.join(Row._fields)}, which are not used", title)
-
-
-def _read_cells(path: Path) -> Iterator[tuple[str, dict[str, str] | RknnError]]:
-    lines = io.StringIO(read_text(path), newline="")
-    try:
-        yield from read_rows(lines, str(path), Row._fields[:3], MAX_CHARACTERS)
-    except RknnError as error:
-        raise RknnError(
-            f"{path} needs a header row that names the columns head, relation and tail, once each."
-        ) from error
 
 
 @lru_cache(maxsize=256)
