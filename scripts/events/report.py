@@ -11,7 +11,8 @@ from spacy.training import Example
 
 from spacy_rknn.annotations import store
 from spacy_rknn.resolve import MIN_SCORE
-from spacy_rknn.scoring.events import bootstrap_interval, pronoun_counts, score_events, score_links
+from spacy_rknn.scoring.events import score_events
+from spacy_rknn.scoring.pronouns import bootstrap_interval, pronoun_counts, score_links
 from spacy_rknn.training.corpus import read_examples
 
 

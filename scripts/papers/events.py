@@ -5,7 +5,8 @@ from pathlib import Path
 
 import typer
 
-from spacy_rknn.scoring.events import METRICS, bootstrap_interval, pronoun_counts, score_events
+from spacy_rknn.scoring.events import METRICS, score_events
+from spacy_rknn.scoring.pronouns import bootstrap_interval, pronoun_counts
 
 from .jobs import Result, choose, numbers, run_jobs
 from .training import ROOT, Batch, Budget, Dropout, Jobs, Row, Rows, Steps, read_files, train_row

@@ -125,6 +125,7 @@ ENTITIES = Layer("entity_clusters", _entities)
 EVENT_MENTIONS = Layer("event_mentions", lambda data: tuple(map(EventMention._make, _plain(data))))
 EVENT_CLUSTERS = _ClusterLayer("event_clusters", _plain)
 EVENT_PRONOUNS = Layer("event_pronouns", lambda data: tuple(map(PronounLink._make, _plain(data))))
+EVENT_LAYERS: tuple[Layer[Any], ...] = (EVENT_MENTIONS, EVENT_CLUSTERS, EVENT_PRONOUNS)
 
 
 def graph_layer(extension: str = "relations") -> Layer[Graph]:
@@ -147,5 +148,5 @@ def graph_layers(doc: Doc) -> list[Layer[Graph]]:
 
 def stored_layers(doc: Doc) -> list[Layer[Any]]:
     """Every layer that the Doc holds."""
-    fixed: list[Layer[Any]] = [ENTITIES, EVENT_MENTIONS, EVENT_CLUSTERS, EVENT_PRONOUNS]
+    fixed: list[Layer[Any]] = [ENTITIES, *EVENT_LAYERS]
     return [layer for layer in fixed if layer.coverage(doc) is not None] + graph_layers(doc)

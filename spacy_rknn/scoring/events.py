@@ -12,15 +12,7 @@ from ..annotations.records import Coverage, Offsets
 from .coreference import Overlap, coreference_scores, overlap
 from .counts import Counts
 from .matching import match_overlapping
-from .pronouns import bootstrap_interval, pronoun_counts, score_links
-
-__all__ = [
-    "bootstrap_interval",
-    "make_event_scorer",
-    "pronoun_counts",
-    "score_events",
-    "score_links",
-]
+from .pronouns import pronoun_counts
 
 MAX_TRIGGER_WORDS = 3
 METRICS = ("muc", "b3", "ceafe", "blanc", "conll", "avg")

@@ -14,11 +14,6 @@ from .pronouns import bootstrap_interval, pronoun_counts
 from .relations import calibration_curve
 
 BATCH_SIZE = 32
-_EVENT_LAYERS: tuple[store.Layer[Any], ...] = (
-    store.EVENT_MENTIONS,
-    store.EVENT_CLUSTERS,
-    store.EVENT_PRONOUNS,
-)
 
 
 class Component(NamedTuple):
@@ -29,7 +24,7 @@ class Component(NamedTuple):
 
     def coverages(self, reference: Doc) -> list[bool]:
         """For each record that this pipe can be scored on, whether it is complete."""
-        layers = [gold_layer(reference, self.extension)] if self.extension else _EVENT_LAYERS
+        layers = [gold_layer(reference, self.extension)] if self.extension else store.EVENT_LAYERS
         found = filter(None, (layer.coverage(reference) for layer in layers))
         return [coverage.complete for coverage in found if coverage.complete or self.extension]
 

@@ -11,11 +11,10 @@ from spacy.util import logger, registry, resolve_dot_names
 from ..annotations import store
 from ..errors import RknnError
 
-_EVENT_LAYERS = (store.EVENT_MENTIONS, store.EVENT_CLUSTERS, store.EVENT_PRONOUNS)
 _BY_WORDS = "spacy.batch_by_words.v1"
 TEACHES: dict[str, Callable[[Doc], bool]] = {
     "rknn_relations": lambda doc: bool(store.graph_layers(doc)),
-    "event_pronoun_coref": lambda doc: any(layer.coverage(doc) for layer in _EVENT_LAYERS),
+    "event_pronoun_coref": lambda doc: any(layer.coverage(doc) for layer in store.EVENT_LAYERS),
 }
 
 

@@ -11,14 +11,9 @@ from spacy.training import Example
 from spacy_rknn.annotations import store
 from spacy_rknn.annotations.records import Coverage, EventMention, PronounLink
 from spacy_rknn.scoring.counts import Counts
-from spacy_rknn.scoring.events import (
-    KEYS,
-    bootstrap_interval,
-    pronoun_counts,
-    score_events,
-    score_links,
-)
+from spacy_rknn.scoring.events import KEYS, score_events
 from spacy_rknn.scoring.matching import match_overlapping
+from spacy_rknn.scoring.pronouns import bootstrap_interval, pronoun_counts, score_links
 
 NLP = spacy.blank("en")
 TEXT = (

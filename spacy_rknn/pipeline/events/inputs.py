@@ -8,8 +8,8 @@ from spacy.tokens import Doc
 from ...annotations.words import Words
 from ...models.shim import Spec
 from ...nn.events.batch import FEATURE_VALUES, FEATURES, TAGS, Text
+from ..tokens import EVENT_TYPES_KEY
 
-EVENT_TYPES_KEY = "event_types"
 EVENT_PRONOUNS = ("it", "this", "that")
 OTHER_PRONOUNS = (
     *("he", "him", "his", "she", "her", "they", "them", "their", "its", "itself"),

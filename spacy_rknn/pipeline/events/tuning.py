@@ -6,7 +6,8 @@ import numpy as np
 from spacy.training import Example
 
 from ...scoring.calibration import Calibration
-from ...scoring.events import pronoun_counts, score_events
+from ...scoring.events import score_events
+from ...scoring.pronouns import pronoun_counts
 from .annotate import Cuts, annotate
 from .decode import Prediction
 
