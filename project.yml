@@ -17,7 +17,7 @@ vars:
   min_steps: 120
   corpora: "downloads"
   ner_model: "en_core_web_sm"
-  # The `corpora` folder of NLTK's data, which the event model's corpus draws on.
+  # The `corpora` folder of NLTK's data, which the bundled models' corpora draw on.
   nltk: "downloads/nltk_data/corpora"
   # The papers' experiments: one-thread processes at once, and every row's steps and documents a
   # step. A row whose JSON file exists is skipped, so empty its folder after changing the budget.
@@ -138,9 +138,16 @@ commands:
     outputs: ["${vars.corpora}/gum", "${vars.corpora}/ecbplus"]
 
   - name: relations-corpus
-    help: "Build the relation model's training and dev corpora"
-    script: ["python -m scripts.relations.build_corpus ${vars.corpora} corpus/relations"]
-    deps: ["${vars.corpora}/docred", "${vars.corpora}/redocred", "assets/written_relations.txt"]
+    help: "Build the relation model's training and dev corpora (needs NLTK's data)"
+    script: ["python -m scripts.relations.build_corpus ${vars.corpora} ${vars.nltk} corpus/relations"]
+    deps:
+      - "${vars.corpora}/docred"
+      - "${vars.corpora}/redocred"
+      - "${vars.corpora}/gum"
+      - "${vars.corpora}/ecbplus"
+      - "assets/docred_additions.tsv"
+      - "assets/news_relations.tsv"
+      - "assets/written_relations.txt"
     outputs: ["corpus/relations"]
 
   - name: relations-train

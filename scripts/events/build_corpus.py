@@ -15,7 +15,6 @@ from spacy_rknn.formats import read_corpus
 from .labelled import masc_docs, passage_docs, read_masc_labels, written_docs
 from .passages import read_masc, unlabelled_passages
 
-ASSETS = Path(__file__).parents[2] / "assets"
 NON_COMMERCIAL = ("essay", "fiction", "letter", "podcast", "whow")
 ECB_DEV, ECB_TEST = (2, 5, 12, 18, 21, 23, 34, 35), range(36, 46)
 TRAILING_WORDS = 40
@@ -27,9 +26,9 @@ def main(corpora: Path, nltk: Path, output: Path) -> None:
     nlp = spacy.blank("en")
     sets = read_gum(corpora / "gum") | read_ecb(corpora / "ecbplus")
     sets |= {"masc": [], "masc_dev": []}
-    sets["written"] = list(written_docs(nlp, ASSETS / "written_event_pronouns.txt"))
+    sets["written"] = list(written_docs(nlp, "written_event_pronouns.txt"))
     masc_dev = set()
-    for name, n_words, labels in read_masc_labels(ASSETS / "masc_event_pronouns.tsv"):
+    for name, n_words, labels in read_masc_labels("masc_event_pronouns.tsv"):
         if zlib.crc32(name.encode()) % 10 == 0:
             masc_dev.add(name)
         docs = masc_docs(nlp, read_masc(nltk / "masc_tagged" / name), n_words, labels)
@@ -38,7 +37,7 @@ def main(corpora: Path, nltk: Path, output: Path) -> None:
     held_out = [doc for name, docs in sets.items() if re.search("_dev|/", name) for doc in docs]
     docred = corpora / "docred" / "train_annotated.json.gz"
     passages = unlabelled_passages(nltk, docred, sets["ecb"], held_out, masc_dev)
-    labelled = list(passage_docs(nlp, passages, ASSETS / "passage_event_pronouns.tsv"))
+    labelled = list(passage_docs(nlp, passages, "passage_event_pronouns.tsv"))
     sets["passages_dev"] = labelled[::DEV_STRIDE]
     sets["passages"] = [doc for i, doc in enumerate(labelled) if i % DEV_STRIDE]
     for name in ("ecb", "ecb_dev"):

@@ -1,10 +1,8 @@
 """The model-labelled pronouns in assets/ as Docs. They mark no triggers and no clauses."""
 
 import re
-import zlib
 from collections.abc import Iterable, Iterator
 from itertools import accumulate, repeat
-from pathlib import Path
 
 from spacy.language import Language
 from spacy.tokens import Doc
@@ -12,6 +10,7 @@ from spacy.tokens import Doc
 from spacy_rknn.annotations import store
 from spacy_rknn.annotations.records import Coverage, Offsets, PronounLink
 
+from ..assets import checksum, read_asset
 from .passages import Sentences, cut, detokenise
 
 CHUNK_WORDS, CONTEXT_WORDS = 200, 80
@@ -19,9 +18,9 @@ WORD = re.compile(r"\w+?(?=n['’]t\b)|\w+")
 Labels = dict[int, int | None]  # a pronoun's antecedent, or None if it could not be decided
 
 
-def read_masc_labels(path: Path) -> Iterator[tuple[str, int, Labels]]:
+def read_masc_labels(asset: str) -> Iterator[tuple[str, int, Labels]]:
     """Each file's name, how many of its words were read, and its event pronouns."""
-    for name, words, pairs in (line.split("\t") for line in _lines(path)):
+    for name, words, pairs in (line.split("\t") for line in read_asset(asset)):
         yield name, int(words), _labels(pairs)
 
 
@@ -41,10 +40,10 @@ def masc_docs(nlp: Language, sentences: Sentences, n_words: int, labels: Labels)
         yield _annotated(nlp, text, links, _around(unknown, at[own.start][0], len(text)))
 
 
-def passage_docs(nlp: Language, passages: Iterable[str], path: Path) -> Iterator[Doc]:
-    """The passages that `path` has labels for. It knows each by its checksum."""
+def passage_docs(nlp: Language, passages: Iterable[str], asset: str) -> Iterator[Doc]:
+    """The passages that `asset` has labels for. It knows each by its checksum."""
     by_sum = {checksum(text): text for text in passages}
-    for key, _, pairs in (line.partition("\t") for line in _lines(path)):
+    for key, _, pairs in (line.partition("\t") for line in read_asset(asset)):
         if (text := by_sum.get(key)) is not None:
             at = {word.start(): word.span() for word in WORD.finditer(text)}
             labels = sorted(_labels(pairs).items())
@@ -53,13 +52,9 @@ def passage_docs(nlp: Language, passages: Iterable[str], path: Path) -> Iterator
             yield _annotated(nlp, text, links, _around(unknown, 0, len(text)))
 
 
-def checksum(text: str) -> str:
-    return f"{zlib.crc32(text.encode()):08x}"
-
-
-def written_docs(nlp: Language, path: Path) -> Iterator[Doc]:
+def written_docs(nlp: Language, asset: str) -> Iterator[Doc]:
     """One passage a line. `*word*` is the antecedent of each `[pronoun]` up to the next one."""
-    for line in _lines(path):
+    for line in read_asset(asset):
         text, links, antecedent = "", {}, (0, 0)
         for part in re.split(r"(\*\w+\*|\[\w+\])", line):
             place = (len(text), len(text) + len(part) - 2)
@@ -89,8 +84,3 @@ def _annotated(nlp: Language, text: str, links: dict[Offsets, Offsets], coverage
     records = tuple(PronounLink(p, a, a) for p, a in sorted(links.items()))
     store.EVENT_PRONOUNS.write(doc, records, coverage=coverage)
     return doc
-
-
-def _lines(path: Path) -> list[str]:
-    lines = path.read_text("utf8").splitlines()
-    return [line for line in lines if line and not line.startswith("#")]

@@ -1,4 +1,4 @@
-"""Write the training corpus, the dev sets, the label set, and documents for a teacher to label."""
+"""Write the training corpus, the dev sets and the label set."""
 
 import random
 from dataclasses import asdict
@@ -12,31 +12,43 @@ from spacy.training import Example
 from spacy_rknn.formats.docbin import write_docs
 from spacy_rknn.pipeline.relations.labels import survey_labels
 
+from .news import read_news
 from .samples import to_doc
-from .sources import N_COMPLETE, read_docred, read_redocred, read_written, with_implied
-from .variants import Renamer, cropped, mixtures
+from .sources import (
+    N_COMPLETE,
+    read_docred,
+    read_redocred,
+    read_written,
+    with_additions,
+    with_implied,
+)
+from .variants import Renamer, lowercased, mixtures
 
 SHORT = 32  # words; DocRED has no texts as short as those that people try first
+LOWERCASED = 0.02  # of the documents
 
 
-def main(corpora: Path, output: Path) -> None:
+def main(corpora: Path, nltk: Path, output: Path) -> None:
+    """NLTK is the `corpora` folder of NLTK's data."""
     rng, vocab = random.Random(1), spacy.blank("en").vocab
     revised = read_redocred(corpora, "dev")
     complete, dev = revised[:N_COMPLETE], revised[N_COMPLETE:]
-    docred = list(with_implied(read_docred(corpora), complete))
+    docred = list(with_additions(list(with_implied(read_docred(corpora), complete))))
     written, written_dev = read_written()
+    news = list(read_news(corpora, nltk))
     rename = Renamer(docred + complete)
 
-    train = [*docred, *complete, *written, *(rename(s, rng) for s in docred + complete * 3)]
     short = [s for s in written if len(s.words) < SHORT]
-    train += [*short, *(rename(s, rng) for s in written * 2 + short * 3)]
-    train += mixtures(docred, 600, rng) + [rename(s, rng) for s in mixtures(complete, 300, rng)]
-    # A teacher has seen the originals' incomplete labels, so it also reads a renamed copy.
-    to_label = [*docred, *(rename(s, rng) for s in docred)]
-    crops = (cropped(rename(s, rng), rng) for s in docred + complete)
-    to_label += [s for s in crops if len(s.entities) > 1]
+    train = [*docred, *complete, *written, *short, *news]
+    train += [rename(s, rng) for s in docred + complete * 2 + written * 2 + short * 3]
+    train += [rename(s, rng) for s in news if s.facts and rng.random() < 0.5]
+    for samples, count in (docred, 700), (complete, 150):
+        train += [
+            rename(s, rng) if rng.random() < 0.5 else s for s in mixtures(samples, count, rng)
+        ]
+    train = [lowercased(s) if rng.random() < LOWERCASED else s for s in train]
 
-    parts = {"train": train, "to-label": to_label, "dev": dev, "written-dev": written_dev}
+    parts = {"train": train, "dev": dev, "written-dev": written_dev}
     for name, samples in parts.items():
         docs = [to_doc(sample, vocab) for sample in samples]
         print(name, write_docs(docs, output / f"{name}.spacy"), "documents")

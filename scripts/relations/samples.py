@@ -1,9 +1,10 @@
 """Documents whose annotations count words, so that their text can be rewritten freely."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 
 import numpy as np
+from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.vocab import Vocab
 
@@ -18,6 +19,7 @@ from spacy_rknn.annotations.records import (
     make_entity,
 )
 from spacy_rknn.annotations.words import split_words
+from spacy_rknn.pipeline.tokens import with_plain_tokens
 
 
 @dataclass(frozen=True)
@@ -59,6 +61,16 @@ def from_doc(doc: Doc) -> Sample:
         list(graph.facts),
         coverage.complete,
     ).moved(lambda start, end: (first[start], max(last[end], first[start] + 1)))
+
+
+def from_text(
+    nlp: Language, name: str, text: str, entities: Iterable[list[Mention]], facts: Iterable[Fact]
+) -> Sample:
+    """The mentions count characters."""
+    doc = with_plain_tokens(nlp.make_doc(text), nlp.make_doc)
+    store.RELATIONS.write(doc, Graph(tuple(make_entity(text, e) for e in entities), tuple(facts)))
+    doc.user_data["id"] = name
+    return from_doc(doc)
 
 
 def to_doc(sample: Sample, vocab: Vocab) -> Doc:

@@ -9,15 +9,13 @@ from pathlib import Path
 import spacy
 from spacy.language import Language
 
-from spacy_rknn.annotations import store
-from spacy_rknn.annotations.records import Fact, Graph, Mention, make_entity
+from spacy_rknn.annotations.records import Fact, Mention
 from spacy_rknn.annotations.wikidata import PROPERTY_NAMES
 from spacy_rknn.formats import read_corpus
-from spacy_rknn.pipeline.tokens import with_plain_tokens
 
-from .samples import Sample, from_doc
+from ..assets import read_asset
+from .samples import Sample, from_doc, from_text
 
-WRITTEN = Path(__file__).parents[2] / "assets" / "written_relations.txt"
 N_COMPLETE = 400  # the rest of Re-DocRED dev is for tuning
 _MARKUP = re.compile(r"\{(\d+)(?::([A-Z]+))? ([^}]+)\}")
 
@@ -36,7 +34,7 @@ def read_redocred(corpora: Path, split: str) -> list[Sample]:
 def read_written() -> tuple[list[Sample], list[Sample]]:
     """The model-written, model-labelled paragraphs: those for training, and every tenth for dev."""
     nlp = spacy.blank("en")
-    lines = [line for line in WRITTEN.read_text("utf8").splitlines() if line and line[0] != "#"]
+    lines = read_asset("written_relations.txt")
     samples = [_paragraph(nlp, i // 2, *lines[i : i + 2]) for i in range(0, len(lines), 2)]
     return [s for i, s in enumerate(samples) if i % 10], samples[::10]
 
@@ -50,16 +48,10 @@ def _paragraph(nlp: Language, number: int, marked: str, facts: str) -> Sample:
         text += marked[done : match.start()]
         mentions[key].append(Mention(len(text), len(text + name), types.setdefault(key, kind)))
         text, done = text + name, match.end()
-    doc = with_plain_tokens(nlp.make_doc(text + marked[done:]), nlp.make_doc)
     place = {key: i for i, key in enumerate(mentions)}
     triples = sorted({tuple(item.split()) for item in facts.split(";") if item.strip(" -")})
-    graph = Graph(
-        tuple(make_entity(doc.text, found) for found in mentions.values()),
-        tuple(Fact(place[h], place[t], PROPERTY_NAMES[code]) for h, code, t in triples if h != t),
-    )
-    store.RELATIONS.write(doc, graph)
-    doc.user_data["id"] = f"written {number}"
-    return from_doc(doc)
+    held = (Fact(place[h], place[t], PROPERTY_NAMES[code]) for h, code, t in triples if h != t)
+    return from_text(nlp, f"written {number}", text + marked[done:], mentions.values(), held)
 
 
 def with_implied(samples: Sequence[Sample], complete: Sequence[Sample]) -> Iterator[Sample]:
@@ -86,6 +78,20 @@ def with_implied(samples: Sequence[Sample], complete: Sequence[Sample]) -> Itera
                 key = (*(fact[1::-1] if inverse else fact[:2]), label)
                 facts.setdefault(key, Fact(*key, evidence=fact.evidence))
         yield replace(sample, facts=list(facts.values()))
+
+
+def with_additions(samples: Sequence[Sample]) -> Iterator[Sample]:
+    """DocRED's documents made complete by the model-labelled facts, which are soft targets."""
+    rows = dict(line.partition("\t")[::2] for line in read_asset("docred_additions.tsv"))
+    for sample in samples:
+        added = soft_facts(rows.get(sample.id, ""))
+        yield replace(sample, facts=sample.facts + added, complete=sample.id in rows)
+
+
+def soft_facts(items: str) -> list[Fact]:
+    """From head:property:tail:percent, separated by spaces."""
+    parts = (item.split(":") for item in items.split())
+    return [Fact(int(h), int(t), PROPERTY_NAMES[p], score=int(n) / 100) for h, p, t, n in parts]
 
 
 def _kind(sample: Sample, fact: Fact) -> tuple[str, str, str]:

@@ -1,4 +1,4 @@
-"""Other forms of a labelled document: as people space it, renamed, cropped or joined."""
+"""Other forms of a labelled document: as people space it, renamed or joined."""
 
 import random
 from collections import Counter, defaultdict
@@ -96,36 +96,6 @@ def _name_words(sample: Sample) -> Iterable[tuple[str, str]]:
             if len(word) > 2 and word.isalpha() and word[0].isupper():
                 given = mention.label == "PER" and i < len(words) - 1
                 yield word, "given" if given else mention.label
-
-
-def cropped(sample: Sample, rng: random.Random) -> Sample:
-    """A few of its sentences, with the facts whose evidence is all among them."""
-    bounds = [*sample.sentence_starts, len(sample.words)]
-    n = len(bounds) - 1
-    chosen = sorted(rng.sample(range(n), rng.randint(1, min(n, 5))))
-    if rng.random() < 0.7:
-        chosen = sorted({0, *chosen[1:]})
-    kept = [i for s in chosen for i in range(bounds[s], bounds[s + 1])]
-    place = {old: new for new, old in enumerate(kept)}
-    spaces = [sample.spaces[i] or i + 1 not in place for i in kept]
-    mentions = [[m for m in e if m.start in place and m.end - 1 in place] for e in sample.entities]
-    number = {old: new for new, old in enumerate(i for i, e in enumerate(mentions) if e)}
-    facts = [
-        f._replace(head=number[f.head], tail=number[f.tail])
-        for f in sample.facts
-        if {f.head, f.tail} <= number.keys()
-        and f.evidence
-        and all(first in place and end - 1 in place for first, end in f.evidence)
-    ]
-    return Sample(
-        f"{sample.id} {chosen}",
-        [sample.words[i] for i in kept],
-        [*spaces[:-1], False],
-        [place[bounds[s]] for s in chosen],
-        [e for e in mentions if e],
-        facts,
-        complete=False,
-    ).moved(lambda first, end: (place[first], place[end - 1] + 1))
 
 
 def joined(samples: Sequence[Sample]) -> Sample:
