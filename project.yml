@@ -169,6 +169,7 @@ commands:
       - "${vars.corpora}/ecbplus"
       - "assets/masc_event_pronouns.tsv"
       - "assets/passage_event_pronouns.tsv"
+      - "assets/written_event_chains.txt"
       - "assets/written_event_pronouns.txt"
     outputs: ["corpus/events"]
 

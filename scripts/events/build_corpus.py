@@ -12,7 +12,7 @@ from spacy.tokens import Doc, DocBin
 from spacy_rknn.annotations import store
 from spacy_rknn.formats import read_corpus
 
-from .labelled import masc_docs, passage_docs, read_masc_labels, written_docs
+from .labelled import chain_docs, masc_docs, passage_docs, read_masc_labels, written_docs
 from .passages import read_masc, unlabelled_passages
 
 NON_COMMERCIAL = ("essay", "fiction", "letter", "podcast", "whow")
@@ -27,6 +27,7 @@ def main(corpora: Path, nltk: Path, output: Path) -> None:
     sets = read_gum(corpora / "gum") | read_ecb(corpora / "ecbplus")
     sets |= {"masc": [], "masc_dev": []}
     sets["written"] = list(written_docs(nlp, "written_event_pronouns.txt"))
+    sets["chains"] = list(chain_docs(nlp, "written_event_chains.txt"))
     masc_dev = set()
     for name, n_words, labels in read_masc_labels("masc_event_pronouns.tsv"):
         if zlib.crc32(name.encode()) % 10 == 0:

@@ -1,6 +1,7 @@
-"""The model-labelled pronouns in assets/ as Docs. They mark no triggers and no clauses."""
+"""The model-labelled pronouns and event chains in assets/ as Docs. They mark no clauses."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import accumulate, repeat
 
@@ -8,7 +9,7 @@ from spacy.language import Language
 from spacy.tokens import Doc
 
 from spacy_rknn.annotations import store
-from spacy_rknn.annotations.records import Coverage, Offsets, PronounLink
+from spacy_rknn.annotations.records import Coverage, EventMention, Offsets, PronounLink
 
 from ..assets import checksum, read_asset
 from .passages import Sentences, cut, detokenise
@@ -64,6 +65,21 @@ def written_docs(nlp: Language, asset: str) -> Iterator[Doc]:
                 links[place] = antecedent
             text += part.strip("*[]")
         yield _annotated(nlp, text, links, Coverage())
+
+
+def chain_docs(nlp: Language, asset: str) -> Iterator[Doc]:
+    """One text a line. `{1 word}` is a trigger of the first chain, and ` | ` ends a headline."""
+    for line in read_asset(asset):
+        text, *parts = re.split(r"\{(\d+) ([^}]+)\}", line.replace(" | ", "\n\n"))
+        chains = defaultdict(list)
+        for number, trigger, rest in zip(parts[::3], parts[1::3], parts[2::3]):
+            chains[number].append((len(text), len(text + trigger)))
+            text += trigger + rest
+        doc = nlp.make_doc(text)
+        marked = tuple(sorted(EventMention(*at) for chain in chains.values() for at in chain))
+        store.EVENT_MENTIONS.write(doc, marked, coverage=Coverage(complete=False))
+        store.EVENT_CLUSTERS.write(doc, tuple(c for c in chains.values() if len(c) > 1))
+        yield doc
 
 
 def _labels(pairs: str) -> Labels:
