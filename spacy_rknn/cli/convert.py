@@ -61,5 +61,11 @@ def convert(
     if not records:
         print_report(report, verbose)
         raise RknnError(f"{source} holds no document to keep. Check the path and --from.")
+    first: dict[str, str] = {}
+    for record in records:
+        if record.text in first:
+            place = f"{record.where} repeats {first[record.text]}"
+            report.note("repeated texts, each kept with its own annotations", place)
+        first.setdefault(record.text, record.where)
     destination.write(records, nlp)
     print_report(report, verbose)

@@ -50,7 +50,8 @@ class Destination:
         for path in self.paths:
             if path.suffix != ".spacy" or path.is_dir():
                 raise RknnError(
-                    f"Cannot write the corpus to {path}. Name a file that ends in .spacy."
+                    f"Cannot write the corpus to {path}. Name a file that ends in .spacy, in "
+                    "lower case."
                 )
         if len({path.resolve() for path in [self.source, *self.paths]}) <= len(self.paths):
             raise RknnError("INPUT, OUTPUT and --dev must be different files.")

@@ -1,11 +1,13 @@
 """`spacy-rknn extract`: relations and events from plain texts."""
 
+import os
 import sys
 from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import closing
 from enum import StrEnum
 from functools import partial
 from pathlib import Path
+from textwrap import shorten
 from typing import Annotated, Any
 
 import typer
@@ -14,7 +16,7 @@ from ..batch.chunks import cut_chunks
 from ..batch.cluster import run_on_cluster
 from ..batch.journal import open_journal
 from ..batch.local import run_locally
-from ..batch.output import FORMATS, choose_format, protect_inputs, write_output
+from ..batch.output import FORMATS, SUFFIXES, choose_format, protect_inputs, write_output
 from ..batch.schedule import Done
 from ..errors import RknnError
 from ..files import is_stream
@@ -22,7 +24,7 @@ from ..formats.record import MAX_CHARACTERS
 from ..formats.texts import STDIN, Text, list_inputs, read_texts
 from .extractor import Extractor
 from .options import IdField, InputFormat, TextField
-from .progress import Progress, counted, tell
+from .progress import Progress, counted, tell, tell_unread
 
 SOME_FAILED = 3
 
@@ -95,7 +97,9 @@ def extract(
     if scheduler and workers:
         raise RknnError("The cluster sets its own number of workers. Leave --workers out.")
     format = choose_format(format, output, only_events=component is Components.events)
+    _explain_missing(inputs or [], output)
     files = list_inputs(inputs or [STDIN])
+    tell_unread(inputs or [])
     if output:
         protect_inputs(output, files)
     extractor = Extractor(model, component and component.value, threshold, max_length, gpu_id)
@@ -125,6 +129,21 @@ def extract(
     if progress.skipped:
         tell(f"Skipped {counted(progress.skipped, 'bad record')}, as listed above.")
         raise typer.Exit(SOME_FAILED)
+
+
+def _explain_missing(inputs: list[Path], output: Path | None) -> None:
+    """Catch an output given without --output, and a text given in place of a path."""
+    missing = [path for path in inputs if path != STDIN and not os.path.exists(path)]
+    if len(missing) != 1 or missing[0] != inputs[-1]:
+        return
+    last = inputs[-1]
+    if last.suffix.lower() in SUFFIXES and len(inputs) > 1 and output is None:
+        raise RknnError(f"{last} does not exist. To write to it, put --output before it.")
+    if " " in last.name and not last.suffix[1:].isalnum() and len(last.parts) == 1:
+        raise RknnError(
+            f"{shorten(str(last), 80)} does not exist. Check the path, or if it is the text, pipe "
+            'it: echo "..." | spacy-rknn extract'
+        )
 
 
 def _write_resumably(

@@ -9,6 +9,7 @@ from ..errors import RknnError
 from ..formats.report import Report
 from .corpora import Destination, Dev, DevShare, Output, Seed, Verbose, print_report, progress
 from .options import IdField, InputFormat, TextField
+from .progress import tell_unread
 
 
 def label(
@@ -52,6 +53,7 @@ def label(
     inputs, tables = list_inputs([texts]), find_files(facts, (".csv", ".tsv"))
     apart = {table.resolve() for table in tables}  # the table may lie in the texts' folder
     inputs = [path for path in inputs if path.resolve() not in apart]
+    tell_unread([texts])
     nlp = load_pipeline(model, factories=["rknn_relations"]) if model else blank_pipeline(lang)
     report = Report()
     rows = (row for table in tables for row in read_facts(table, report))

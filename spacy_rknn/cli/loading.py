@@ -1,6 +1,7 @@
 """Loading the pipeline that a command runs."""
 
 from collections.abc import Sequence
+from pathlib import Path
 
 import spacy
 from spacy.language import Language
@@ -34,6 +35,8 @@ def load_pipeline(
     except RknnError:
         raise
     except Exception as error:
+        if (best := Path(str(model), "model-best")).is_dir():
+            raise RknnError(f"'{model}' holds a training run. Give its pipeline: {best}") from error
         cause = " ".join(str(error).split())
         raise RknnError(
             f"Cannot load the pipeline '{model}'. Give an intact trained folder, such as "

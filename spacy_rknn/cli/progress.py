@@ -4,12 +4,14 @@ import sys
 import threading
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from pathlib import Path
 
 from tqdm import tqdm
 
 from ..batch.chunks import Result
 from ..errors import RknnError
-from ..formats.texts import Text
+from ..formats.sources import plain_name
+from ..formats.texts import Text, unread_documents
 
 
 class Progress:
@@ -60,6 +62,15 @@ class Progress:
 
 def tell(message: str) -> None:
     tqdm.write(message, file=sys.stderr)
+
+
+def tell_unread(inputs: Iterable[Path]) -> None:
+    if files := unread_documents(inputs):
+        endings = ", ".join(sorted({Path(plain_name(file)).suffix.lower() for file in files}))
+        tell(
+            f"Note: left out {counted(len(files), 'file')} ending in {endings}, such as "
+            f"{files[0]}. To have such a file read, save it as plain text or CSV."
+        )
 
 
 def counted(number: int, noun: str) -> str:

@@ -113,6 +113,9 @@ def _text(task: _Task, results: list[_Result], field: str | None, where: str) ->
     for key in [field] if field else [*targets, "text", *(texts if len(texts) == 1 else ())]:
         if key in texts:
             return texts[key]
+        alike = [text for name, text in texts.items() if key and name.casefold() == key.casefold()]
+        if len(alike) == 1:
+            return alike[0]
     raise RknnError(
         f"{where}, field data: cannot tell which field is the text. Pass --text-field with one "
         f"that holds text ({', '.join(texts) or 'this task has none'})."

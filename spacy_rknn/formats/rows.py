@@ -20,7 +20,8 @@ Row = dict[str, str]
 def read_table(path: Path, columns: Sequence[str]) -> Iterator[tuple[str, Row]]:
     """Each row's place and cells, in a file where one bad row is an error."""
     lines = io.StringIO(read_text(path), newline="")
-    for place, row in read_rows(lines, str(path), columns, MAX_CHARACTERS, "Add a header row."):
+    remedy = "Add a header row, or rename its columns."
+    for place, row in read_rows(lines, str(path), columns, MAX_CHARACTERS, remedy):
         if isinstance(row, RknnError):
             raise row
         yield place, row
@@ -74,7 +75,7 @@ class _Lines:
 
     def __init__(self, lines: Iterable[str | RknnError], name: str) -> None:
         self._lines, self._name = iter(lines), name
-        self._returned: deque[str] = deque()
+        self._returned: deque[str | RknnError] = deque()
         self.taken: list[str] = []
         self.number = 0
 
@@ -89,6 +90,11 @@ class _Lines:
         self.taken.append(line)
         return line
 
+    def ahead(self) -> list[str]:
+        """The next few lines, without taking them."""
+        self._returned.extend(islice(self._lines, max(HEADER_WITHIN - len(self._returned), 0)))
+        return [line for line in self._returned if isinstance(line, str)]
+
     def keep_first(self) -> str:
         first, *rest = self.taken
         self._returned.extendleft(reversed(rest))
@@ -102,17 +108,31 @@ def _find_header(
     wanted = {column.casefold() for column in columns}
     for line in islice(lines, HEADER_WITHIN):
         for separator in [s for s in _SEPARATORS if s in line] + [_ONE_COLUMN]:
-            cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
-            header = [cell.strip() for cell in cells]
+            header = _cells(line, separator)
             found = [cell.casefold() for cell in header if cell.casefold() in wanted]
             if len(found) > len(set(found)):
                 raise RknnError(
                     f"{name}, line {lines.number}: a column is named twice. Rename one."
                 )
-            if set(found) == wanted:
+            if set(found) == wanted and not _is_title(header, lines, separator):
                 return header, separator
     first = next((line.strip()[:100] for line in lines.taken if line.strip()), "")
     raise RknnError(
-        f"{name} has no header with the column {' and '.join(map(repr, columns))}; it starts with "
-        f"{first!r}. {remedy}"
+        f"{name}: found no header with the column{'s' * (len(columns) > 1)} "
+        f"{', '.join(map(repr, columns))}; the file starts with {first!r}. {remedy}"
     )
+
+
+def _cells(line: str, separator: str) -> list[str]:
+    cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
+    return [cell.strip() for cell in cells]
+
+
+def _is_title(cells: list[str], lines: _Lines, separator: str) -> bool:
+    """Whether a row such as `Text;;` only stands above the header, which names more columns."""
+    named = [cell.casefold() for cell in cells if cell]
+    if len(named) > 1 or len(cells) == 1:
+        return False
+    rows = ([c.casefold() for c in _cells(line, separator) if c] for line in lines.ahead())
+    below: list[str] = next(filter(None, rows), [])
+    return len(below) > 1 and named[0] in below

@@ -15,6 +15,15 @@ from ..errors import RknnError
 MAX_BYTES = 1 << 30
 MAX_DEPTH = 100
 _NOT_DATA = ("readme", "license", "licence")
+SAVE_AS_UTF8 = 'Save it as UTF-8 (in Excel, as "CSV UTF-8").'
+_OFFICE = 'Save a sheet as "CSV UTF-8" and a document as plain text'
+_SIGNATURES: dict[bytes | tuple[bytes, ...], str] = {
+    b"PK\x03\x04": f"an Office file or a zip archive. {_OFFICE}; unzip an archive.",
+    b"\xd0\xcf\x11\xe0": f"an Office file. {_OFFICE}.",
+    b"%PDF-": "a PDF. Save its text as plain text, in UTF-8.",
+    b"\x1f\x8b": "gzipped. Unzip it, or end its name in .gz.",
+    (b"\xff\xfe", b"\xfe\xff"): f"UTF-16, not UTF-8. {SAVE_AS_UTF8}",
+}
 _SPACE = re.compile(r"\s*")
 
 
@@ -24,20 +33,23 @@ def find_files(path: Path, suffixes: Sequence[str]) -> list[Path]:
         raise RknnError(f"{path} does not exist. Check the path.")
     if not path.is_dir():
         return [path]
-    files = sorted(
-        file
-        for file in path.rglob("*")
-        if plain_name(file).lower().endswith(tuple(suffixes))
-        and file.is_file()
-        and stem(file).lower() not in _NOT_DATA
-        and not any(part.startswith(".") for part in file.relative_to(path).parts)
-    )
-    if not files:
+    if not (files := search_folder(path, suffixes)):
         raise RknnError(
             f"{path} holds no file that ends in {' or '.join(suffixes)}. Check the folder and the "
             "format, or give the file itself."
         )
     return files
+
+
+def search_folder(folder: Path, suffixes: Sequence[str]) -> list[Path]:
+    return sorted(
+        file
+        for file in folder.rglob("*")
+        if plain_name(file).lower().endswith(tuple(suffixes))
+        and file.is_file()
+        and stem(file).lower() not in _NOT_DATA
+        and not any(part.startswith(".") for part in file.relative_to(folder).parts)
+    )
 
 
 def find_beside(path: Path, name: str) -> Path | None:
@@ -84,13 +96,22 @@ def read_bytes(path: Path) -> bytes:
     return data
 
 
+def refuse_known_binary(start: bytes, name: Path | str) -> None:
+    """Say what a file is, if its first bytes show that it is not UTF-8 text."""
+    for signature, what in _SIGNATURES.items():
+        if start.startswith(signature):
+            raise RknnError(f"{name}: this is {what}")
+
+
 def read_text(path: Path) -> str:
     """The file's text, with its line endings as they are."""
+    data = read_bytes(path)
+    refuse_known_binary(data, path)
     try:
-        return read_bytes(path).decode("utf-8-sig")
+        return data.decode("utf-8-sig")
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
-        raise RknnError(f"{path}, line {line}: this is not UTF-8. Save it as UTF-8.") from error
+        raise RknnError(f"{path}, line {line}: this is not UTF-8. {SAVE_AS_UTF8}") from error
 
 
 def read_lines(path: Path) -> Iterator[tuple[str, str]]:

@@ -16,7 +16,15 @@ from typing import Any, NamedTuple, TextIO
 from ..errors import RknnError
 from .record import MAX_CHARACTERS
 from .rows import read_rows
-from .sources import find_files, open_bytes, plain_name, read_json
+from .sources import (
+    SAVE_AS_UTF8,
+    find_files,
+    open_bytes,
+    plain_name,
+    read_json,
+    refuse_known_binary,
+    search_folder,
+)
 
 STDIN = Path("-")
 TEXT_FORMATS = ("text", "lines", "jsonl", "json", "csv", "tsv")
@@ -30,6 +38,7 @@ SUFFIXES = {
     ".csv": "csv",
     ".tsv": "tsv",
 }
+_UNREAD = (".pdf", ".doc", ".docx", ".odt", ".rtf", ".xls", ".xlsx", ".ods", ".html", ".htm")
 _LINE_PER_TEXT = 20  # room for a text's JSON escapes and for the record's other fields
 _JSON_OBJECT = re.compile(r'\s*\{\s*"')
 _UNDECODED = re.compile("[\ud800-\udfff]")
@@ -47,6 +56,12 @@ def list_inputs(inputs: Iterable[str | Path]) -> list[Path]:
     """The files that `read_texts` reads, in order."""
     paths = map(Path, inputs)
     return [f for p in paths for f in ([p] if p == STDIN else find_files(p, tuple(SUFFIXES)))]
+
+
+def unread_documents(inputs: Iterable[Path]) -> list[Path]:
+    """The files in these folders that hold text in a form that `read_texts` passes over."""
+    folders = (path for path in inputs if path != STDIN and path.is_dir())
+    return [file for folder in folders for file in search_folder(folder, _UNREAD)]
 
 
 def read_texts(
@@ -117,7 +132,7 @@ class _Reader:
             yield name, {self.text_field: text, self.id_field: name}
         elif format in ("csv", "tsv"):
             required = [self.text_field] + [self.id_field] * (self.id_field != "id")
-            remedy = "Add a header, or set --text-field and --id-field."
+            remedy = "Name your columns with --text-field and --id-field, or add a header row."
             yield from read_rows(self._lines(file), name, required, self._longest_line, remedy)
         else:
             for number, line in enumerate(self._lines(file, start), 1):
@@ -164,7 +179,7 @@ class _Reader:
                 "Split it, for example by chapter."
             )
         if _UNDECODED.search(text) or _UNDECODED.search(str(id)):
-            raise RknnError(f"{place}: this is not UTF-8. Save it as UTF-8.")
+            raise RknnError(f"{place}: this is not UTF-8. {SAVE_AS_UTF8}")
         return Text(str(id) if type(id) is float else id, text, place)
 
 
@@ -173,8 +188,10 @@ def _opened(path: Path, name: str) -> Iterator[TextIO]:
     """Bytes that are not UTF-8 become surrogates, so that they spoil only their own record."""
     opening: Any = nullcontext(sys.stdin.buffer) if path == STDIN else open_bytes(path)
     with opening as source:
-        if source.peek(100)[:100].count(0) > 1:  # UTF-16, or not text at all
-            raise RknnError(f"{name} is not UTF-8 text. Unzip it, or save its text as UTF-8.")
+        start = source.peek(100)[:100]
+        refuse_known_binary(start, name)
+        if start.count(0) > 1:  # UTF-16, or not text at all
+            raise RknnError(f"{name}: this is not UTF-8 text. Save its text as UTF-8.")
         file = io.TextIOWrapper(source, "utf-8-sig", "surrogateescape", newline="")
         try:
             yield file

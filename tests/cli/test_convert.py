@@ -95,3 +95,12 @@ def test_bad_input_leaves_the_old_corpus_and_nothing_else(
     assert message in result.err
     assert (tmp_path / "out.spacy").read_bytes() == b"good"
     assert sorted(path.name for path in tmp_path.iterdir()) == ["in.jsonl", "out.spacy"]
+
+
+def test_repeated_texts_are_named(convert):
+    assert "repeated" not in convert(numbered(2)).out
+    assert "in.jsonl, line 3 repeats in.jsonl, line 1" in convert(numbered(2) * 2).out
+
+
+def test_an_ending_in_capitals_is_explained(convert):
+    assert "lower case" in convert([DOCCANO], output="OUT.SPACY").err

@@ -190,3 +190,26 @@ def test_the_bundled_components_give_what_they_give_in_python(cli, tmp_path):
     record = json.loads(cli("extract", path).out)
     assert record == to_json(nlp(text)) | {"id": str(path)}
     assert record["relations"] and record["event_mentions"]
+
+
+def test_documents_that_are_not_read_are_named(extract):
+    Path("in").mkdir()
+    for name in ("a.txt", "b.PDF", "c.docx", "d.png", ".e.pdf"):
+        Path("in", name).write_text("Ada met Bob")
+    status, _, err = extract("in")
+    assert status == 0 and "left out 2 files ending in .docx, .pdf" in err
+
+
+@pytest.mark.parametrize(
+    ("args", "message"),
+    [
+        (["in.jsonl", "facts.csv"], "put --output before it"),
+        (["Ada met Bob. " * 40], "pipe it"),
+        (["my notes.txt"], "does not exist. Check the path."),
+        (["in.jsonl", "--model", "training"], "Give its pipeline"),
+    ],
+)
+def test_a_first_mistake_gets_its_remedy(extract, args, message):
+    Path("training/model-best").mkdir(parents=True)
+    status, _, err = extract(*args)
+    assert status == 1 and message in err

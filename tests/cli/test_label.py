@@ -75,3 +75,8 @@ def test_a_failure_leaves_the_old_corpus(label, tmp_path, args, message):
     result = label(*args)
     assert result.status == 1 and message in result.err
     assert (tmp_path / "out.spacy").read_text() == "old"
+
+
+def test_documents_that_are_not_read_are_named(label, tmp_path):
+    (tmp_path / "report.docx").touch()
+    assert "left out 1 file ending in .docx" in label().err

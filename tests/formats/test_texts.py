@@ -8,6 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from spacy_rknn import RknnError
+from spacy_rknn.formats.sources import read_text
 from spacy_rknn.formats.texts import read_texts
 
 TWO = [("a", "Ada, of Leeds."), ("b", "Zoë left.")]
@@ -144,3 +145,29 @@ def test_any_table_reads_back(texts, separator):
     file = io.StringIO()
     csv.writer(file, delimiter=separator).writerows([("id", "text"), *rows])
     assert read("t.csv", file.getvalue()) == (rows, [])
+
+
+@pytest.mark.parametrize(
+    ("data", "what"),
+    [
+        (b"PK\x03\x04\x14\x00", "Office file or a zip archive"),
+        (b"\xd0\xcf\x11\xe0\xa1\xb1", "Office file"),
+        (b"%PDF-1.4\n", "PDF"),
+        (gzip.compress(b"text", mtime=0), "gzipped"),
+        ("文本".encode("utf-16"), "UTF-16"),
+    ],
+)
+def test_a_file_of_another_kind_is_called_what_it_is(data, what, tmp_path):
+    texts, [error] = read("t", data)
+    assert texts == [] and error.startswith("t: this is") and what in error
+    with pytest.raises(RknnError, match=what):
+        read_text(tmp_path / "t")
+
+
+def test_a_title_that_names_the_text_column_is_not_the_header():
+    assert read("t.csv", "Text;\r\n;\r\nID;Text\r\na;Ada, of Leeds.\r\nb;Zoë left.\r\n") == (
+        TWO,
+        [],
+    )
+    texts, errors = read("t.csv", "Text;\nOne;\nTwo;a remark\n")
+    assert (texts, errors) == ([("t.csv, line 2", "One"), ("t.csv, line 3", "Two")], [])

@@ -214,6 +214,8 @@ def test_label_studio_text_fields_and_cloud_files(read):
     with pytest.raises(RknnError, match=r"--text-field .*title, body"):
         read("label-studio", two)
     assert triples(read("label-studio", two, text_field="body")[0]) == [FOUNDED]
+    capitals = [LABEL_STUDIO | {"data": {"TITLE": "Norvik", "TEXT": TEXT}}]
+    assert triples(read("label-studio", capitals)[0]) == [FOUNDED]
 
 
 def test_two_doccano_spans_with_one_id(read):

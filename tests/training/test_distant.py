@@ -144,7 +144,7 @@ def test_tables_as_people_save_them(tmp_path, content):
 @pytest.mark.parametrize(
     "content, message",
     [
-        ("Ada,born in,Tarn\n", "no header with the column 'head'.*Add a header row"),
+        ("Ada,born in,Tarn\n", "no header with the columns 'head'.*Add a header row"),
         ("head,relation,tail,Tail\nAda,born in,Tarn,Tarn\n", "line 1: a column is named twice"),
         ("head,relation,tail\nVoss, Ada,born in,Tarn\n", "line 2: 4 cells"),
         ('head,relation,tail\n"Ada,born in,Tarn\nBen,born in,Tarn\n', "line 2: the quoting"),
