@@ -45,7 +45,8 @@ def _copy_features(doc: Doc, plain: Doc) -> None:
     tags: Any = [name for name in ("POS", "MORPH") if doc.has_annotation(name)]
     if tags:
         rows = np.searchsorted(doc.to_array("IDX"), plain.to_array("IDX"), side="right") - 1
-        plain.from_array(tags, doc.to_array(tags)[rows])
+        values: Any = doc.to_array(tags)[rows]
+        plain.from_array(tags, values)
     if EVENT_TYPES_KEY in doc.spans:
         plain.spans[EVENT_TYPES_KEY] = [
             span_at(plain, span.start_char, span.end_char, span.label_)
