@@ -22,7 +22,7 @@ from .samples import Sample, to_doc
 from .sources import N_COMPLETE, read_docred, read_redocred, read_written
 from .variants import Renamer, detokenised
 
-PARTS = "given,raw,detokenised,renamed,joined,written"
+PARTS = "given,sentences,raw,detokenised,renamed,joined,written"
 JOINED = 10
 
 
@@ -42,6 +42,8 @@ def main(
             seen = seen_facts(to_doc(sample, nlp.vocab) for sample in trained_on)
             chosen = samples if part == "given" else invent_names(samples, trained_on)
             report[part] = score(nlp, chosen, given=True, seen=seen)
+        elif part == "sentences":
+            report[part] = score(nlp, samples, given=True, sentences=True)
         elif part == "joined":
             report[part] = score_joined(nlp, samples)
         else:
@@ -55,9 +57,21 @@ def main(
     srsly.write_json(output, report)
 
 
-def score(nlp: Language, samples: Sequence[Sample], given: bool = False, seen: Any = None) -> dict:
+def score(
+    nlp: Language,
+    samples: Sequence[Sample],
+    given: bool = False,
+    sentences: bool = False,
+    seen: Any = None,
+) -> dict:
+    """From the text alone, unless the entities are `given` or the `sentences` too."""
     references = [to_doc(sample, nlp.vocab) for sample in samples]
     examples = [Example(nlp.make_doc(doc.text), doc) for doc in references]
+    if sentences:
+        for eg in examples:
+            opens = {sentence.start_char for sentence in eg.reference.sents}
+            for token in eg.predicted:
+                token.is_sent_start = token.idx in opens
     if given:
         for eg in examples:
             store.ENTITIES.write(eg.predicted, store.ENTITIES.read(eg.reference))

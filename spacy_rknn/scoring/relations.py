@@ -191,9 +191,11 @@ def _by_sentence(judged: Judged) -> dict[str, float | None]:
                 truth = sentences.touched_by(match.evidence)
                 evidence += Counts.of_sets(sentences.touched_by(fact.evidence), truth)
                 rule += Counts.of_sets(_rule_evidence(own[fact.head], own[fact.tail]), truth)
-    return {
-        **Counts.of(right[False], made[False], wanted[False]).scores("rel_intra_"),
-        **Counts.of(right[True], made[True], wanted[True]).scores("rel_inter_"),
+    scores: dict[str, float | None] = {}
+    for apart, prefix in (False, "rel_intra_"), (True, "rel_inter_"):
+        if made[apart] or wanted[apart]:
+            scores |= Counts.of(right[apart], made[apart], wanted[apart]).scores(prefix)
+    return scores | {
         "rel_evidence_f": evidence.f if evidence.gold else None,
         "rel_evidence_rule_f": rule.f if rule.gold else None,
     }
