@@ -9,22 +9,25 @@ import torch
 
 from ...annotations.words import Words
 from ...nn.events.batch import EVENT
-from ...nn.events.candidates import with_none
+from ...nn.events.candidates import IMPOSSIBLE, with_none
 from ...nn.events.network import EventNetwork, Reading
 from .inputs import EVENT_PRONOUNS, OTHER_PRONOUNS, is_among, is_punctuation
 from .targets import count_kept
 
 Place = tuple[int, int]  # the first word, and the one after the last
 
-TRIGGER_THRESHOLD = 0.45
+TRIGGER_THRESHOLD = 0.35
 _FAINT = 0.005  # a link that is less likely than this is not followed
 _BRACKETS = {"(": ")", "[": "]", "“": "”", '"': '"'}
 
 
 class TriggerLink(NamedTuple):
+    """A trigger's best antecedent among those that are `alike`, sharing its stem, or the others."""
+
     trigger: Place
     antecedent: Place
-    score: float  # that the trigger has some antecedent
+    odds: float  # the log odds of one of that kind, against none
+    alike: bool = False
 
 
 class Resolution(NamedTuple):
@@ -66,9 +69,18 @@ def _link_triggers(network: EventNetwork, reading: Reading, kept: list[Place]) -
     if len(kept) < 2:
         return []
     starts = torch.tensor([first for first, _ in kept], device=reading.vectors.device)
-    choices = with_none(network.score_links(reading, starts)[0]).exp().cpu().numpy()
-    steps, scores = (choices[:, 1:].argmax(1) + 1).tolist(), (1 - choices[:, 0]).tolist()
-    return [TriggerLink(kept[i], kept[i - steps[i]], scores[i]) for i in range(1, len(kept))]
+    scores, columns = network.score_links(reading, starts)
+    same = reading.text.stem[columns] == reading.text.stem[starts, None]
+    links = []
+    for alike in (True, False):
+        offered = scores.masked_fill(same != alike, IMPOSSIBLE)
+        best = zip(offered.argmax(1).tolist(), offered.logsumexp(1).tolist())
+        links += [
+            TriggerLink(kept[i], kept[i - step - 1], odds, alike)
+            for i, (step, odds) in enumerate(best)
+            if odds > IMPOSSIBLE / 2
+        ]
+    return links
 
 
 def _resolve_pronouns(

@@ -1,6 +1,6 @@
 """Choosing the thresholds and the calibration on dev examples."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 from spacy.training import Example
@@ -12,7 +12,9 @@ from .annotate import Cuts, annotate
 from .decode import Prediction
 
 FEWEST_PRONOUNS = 10
-_LINK_CUTS = (0.5, 0.4, 0.6, 0.3, 0.7, 0.2)  # a tie goes to the first
+# A tie goes to the first.
+_LINK_CUTS = (0.5, 0.35, 0.65, 0.2, 0.8, 0.9, 0.96)
+_STEM_BONUSES = (0.0, 2.0, 4.0, 6.0, 8.0)
 _PRONOUN_CUTS = np.linspace(0.05, 0.7, 66)
 _SMOOTHING = 5  # steps on either side, as a small dev set's F1 is jagged
 
@@ -34,10 +36,15 @@ def tune_cuts(examples: Sequence[Example], predictions: Sequence[Prediction], cu
         cuts = cuts._replace(slope=slope, intercept=intercept)
         cuts = cuts._replace(pronoun=_best_cut(cuts.calibrate(scores), detected + resolved, n_gold))
 
-    def conll(link: float) -> float:
-        return score_events(annotated(cuts._replace(link=link)))["event_conll_f"] or 0.0
+    def conll(trial: Cuts) -> float | None:
+        return score_events(annotated(trial))["event_conll_f"]
 
-    cuts = cuts._replace(link=max(_LINK_CUTS, key=conll))
+    def best(trials: Iterable[Cuts]) -> Cuts:
+        return max(trials, key=lambda trial: conll(trial) or 0.0)
+
+    if conll(cuts) is not None:
+        cuts = best(cuts._replace(link=0.5, stem_bonus=bonus) for bonus in _STEM_BONUSES)
+        cuts = best(cuts._replace(link=link) for link in _LINK_CUTS)
     annotated(cuts)
     return cuts
 
