@@ -52,7 +52,7 @@ workflows:
     - bundle
   scores: [fetch-docred, fetch-events, relations-score, events-corpus, events-score]
   paper-rknn: [fetch-docred, paper-rknn-corpus, paper-rknn-rows]
-  paper-events: [fetch-events, events-corpus, paper-events-rows]
+  paper-events: [fetch-docred, fetch-events, events-corpus, paper-events-rows]
   cross-validate: [convert, folds]
   reproduce:
     - fetch-docred
