@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Iterator, Sequence
+from contextlib import nullcontext
 from io import StringIO
 from typing import Any
 from unittest.mock import patch
@@ -56,6 +57,7 @@ def _bare_steps(pipe: Any, batches: Sequence[list[Example]]) -> list[float]:
     encoder, head = shim.network.train(), pipe.head.network.train()
     parameters = [p for p in (*encoder.parameters(), *head.parameters()) if p.requires_grad]
     optimizer = torch.optim.AdamW(parameters, lr=1e-5)
+    half = shim.trains_in_half
 
     def step(examples: list[Example]) -> float:
         lesson = pipe._prepare(examples)
@@ -63,7 +65,10 @@ def _bare_steps(pipe: Any, batches: Sequence[list[Example]]) -> list[float]:
         rows, targets = pipe.head.tensors([lesson.rows, lesson.targets])
 
         def work() -> None:
-            head(encoder(pieces)[rows], targets).sum().backward()
+            attention = encoder.plain_attention() if half else nullcontext()
+            with attention, torch.autocast("cpu", torch.bfloat16, enabled=half):
+                losses = head(encoder(pieces)[rows], targets)
+            losses.sum().backward()
             torch.nn.utils.clip_grad_norm_(parameters, 1.0)
             optimizer.step()
             optimizer.zero_grad()
