@@ -9,7 +9,20 @@ from spacy_rknn.scoring.events import METRICS, score_events
 from spacy_rknn.scoring.pronouns import bootstrap_interval, pronoun_counts
 
 from .jobs import Result, choose, numbers, run_jobs
-from .training import ROOT, Batch, Budget, Dropout, Jobs, Row, Rows, Steps, read_files, train_row
+from .training import (
+    ROOT,
+    Batch,
+    Budget,
+    Dropout,
+    Jobs,
+    Rate,
+    Row,
+    Rows,
+    Steps,
+    Vectors,
+    read_files,
+    train_row,
+)
 
 PAPER = ROOT / "configs/events_paper.cfg"
 # Each sweep's rows, by the value that they have. "paper" is a point of both.
@@ -40,9 +53,11 @@ def main(
     batch: Batch = 2,
     seed: int = 0,
     dropout: Dropout = None,
+    rate: Rate = None,
+    vectors: Vectors = "",
 ) -> None:
     """CORPUS is the folder that `events.build_corpus` wrote. Each row writes OUTPUT/ROW.json."""
-    job = partial(run_row, corpus, Budget(steps, batch, seed, dropout))
+    job = partial(run_row, corpus, Budget(steps, batch, seed, dropout, rate, vectors))
     run_jobs(job, choose(ROWS, rows), output, jobs)
 
 

@@ -15,7 +15,20 @@ from spacy_rknn.pipeline.relations.pipe import CANDIDATE_THRESHOLD
 from spacy_rknn.scoring.relations import score_relations, seen_facts
 
 from .jobs import Result, choose, numbers, run_jobs
-from .training import ROOT, Batch, Budget, Dropout, Jobs, Row, Rows, Steps, read_files, train_row
+from .training import (
+    ROOT,
+    Batch,
+    Budget,
+    Dropout,
+    Jobs,
+    Rate,
+    Row,
+    Rows,
+    Steps,
+    Vectors,
+    read_files,
+    train_row,
+)
 
 PAPER, DEFAULT = ROOT / "configs/relations_paper.cfg", ROOT / "scripts/relations/bundled.cfg"
 PERCENTS = (20, 40, 60, 80, 100)
@@ -47,10 +60,12 @@ def main(
     batch: Batch = 2,
     seed: int = 0,
     dropout: Dropout = None,
+    rate: Rate = None,
+    vectors: Vectors = "",
     encoder: Annotated[str, typer.Option(help="The default rows' encoder, if not MiniLM.")] = "",
 ) -> None:
     """CORPUS is the folder that `rknn_corpus` wrote. Each row writes OUTPUT/ROW.json."""
-    job = partial(run_row, corpus, Budget(steps, batch, seed, dropout), encoder)
+    job = partial(run_row, corpus, Budget(steps, batch, seed, dropout, rate, vectors), encoder)
     run_jobs(job, choose(ROWS, rows), output, jobs)
 
 

@@ -28,6 +28,8 @@ Jobs = Annotated[int, typer.Option(min=1, help="How many one-thread processes ru
 Steps = Annotated[int, typer.Option(min=3, help="Training steps for each row.")]
 Batch = Annotated[int, typer.Option(min=1, help="Documents in a step.")]
 Dropout = Annotated[float | None, typer.Option(min=0, max=1, help="Replaces the config's.")]
+Rate = Annotated[float | None, typer.Option(help="Replaces a constant rate: its peak.")]
+Vectors = Annotated[str, typer.Option(help="A pipeline with static vectors, in place of GloVe.")]
 
 
 @dataclass(frozen=True)
@@ -43,6 +45,8 @@ class Budget:
     batch: int
     seed: int
     dropout: float | None
+    rate: float | None = None
+    vectors: str = ""
 
 
 @dataclass
@@ -114,4 +118,14 @@ def _configure(row: Row, budget: Budget, dev: Path) -> Any:
     )
     if budget.dropout is not None:
         config["training"]["dropout"] = budget.dropout
+    optimizer = config["training"]["optimizer"]
+    if budget.rate is not None and isinstance(optimizer["learn_rate"], float):
+        optimizer["learn_rate"] = {
+            "@schedules": "spacy-rknn.warmup_linear.v1",
+            "peak_rate": budget.rate,
+            "total_steps": budget.steps,
+        }
+    tok2vec = config["components"][name]["model"]["tok2vec"]
+    if budget.vectors and "include_static_vectors" in tok2vec:
+        tok2vec["include_static_vectors"], config["paths"]["vectors"] = True, budget.vectors
     return config

@@ -88,10 +88,11 @@ def _triple(fact: Fact) -> Triple:
 
 
 def _restrict(graph: Graph, coverage: Coverage) -> Scope:
-    """A fact is in scope if both ends have a mention that is. A repeated fact counts once."""
+    """A fact is in scope if both ends have a mention that is. A repeated fact counts once,
+    and which copy counts does not depend on their order."""
     mentions = [sorted(m for m in ms if coverage.covers(*m)) for ms in _offsets(graph.entities)]
     facts: dict[Triple, Fact] = {}
-    for fact in sorted(graph.facts, key=lambda fact: -fact.score):
+    for fact in sorted(graph.facts, key=lambda f: (-f.score, f.evidence, f.directed)):
         if mentions[fact.head] and mentions[fact.tail]:
             facts.setdefault(_triple(fact), fact)
     return Scope(mentions, list(facts.values()))

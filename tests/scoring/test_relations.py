@@ -2,6 +2,7 @@ import re
 
 import pytest
 import spacy
+from hypothesis import example as case
 from hypothesis import given
 from hypothesis import strategies as st
 from spacy.tokens import Doc
@@ -218,7 +219,11 @@ def test_the_calibration_curve():
 
 ends = st.integers(0, 3)
 scores = st.sampled_from([0.1, 0.3, 0.5, 0.9, 1.0])
-facts = st.lists(st.builds(Fact, ends, ends, st.just("x"), st.just(True), scores), max_size=12)
+SUPPORTED = Fact(0, 1, "x", evidence=((0, 1),))
+evidence = st.sampled_from([(), ((0, 1),)])
+facts = st.lists(
+    st.builds(Fact, ends, ends, st.just("x"), st.just(True), scores, evidence), max_size=12
+)
 
 
 @given(facts, facts)
@@ -232,6 +237,7 @@ def test_no_cut_beats_the_best_threshold(candidates, gold):
 
 
 @given(facts, facts, st.permutations(range(4)))
+@case([Fact(0, 1, "x"), SUPPORTED], [SUPPORTED], [0, 1, 2, 3])
 def test_order_and_tokens_change_no_score(predicted, gold, order):
     moved = [f._replace(head=order.index(f.head), tail=order.index(f.tail)) for f in predicted]
     letters = Doc(NLP.vocab, list(TEXT), [False] * len(TEXT))

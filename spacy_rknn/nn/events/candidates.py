@@ -4,7 +4,6 @@ from collections.abc import Callable
 
 import torch
 from torch import Tensor, nn
-from torch.nn.utils.rnn import pack_sequence, unpack_sequence
 
 from .batch import FEATURE_VALUES, FEATURE_WIDTH, FEATURES, Text
 
@@ -57,8 +56,9 @@ class ContextReader(nn.Module):
         if isinstance(self.layer, nn.Linear):
             return self.norm(self.layer(vectors))
         with torch.autocast(vectors.device.type, enabled=False):
-            packed = pack_sequence(list(vectors.float().split(text.lengths)), enforce_sorted=False)
-            return self.norm(torch.cat(unpack_sequence(self.layer(packed)[0])))
+            # One document at a time, as on a CPU packed sequences are much slower.
+            documents = vectors.float().split(text.lengths)
+            return self.norm(torch.cat([self.layer(document)[0] for document in documents]))
 
 
 class SpanEncoder(nn.Module):

@@ -6,29 +6,33 @@ Each maps (B, L, input_width) words and their (B, L) mask, if any is padding, to
 
 import torch
 from torch import Tensor, nn
-from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence
 
 READERS = ("lstm", "bilstm", "transformer", "cnn")
 
 
 class LSTMReader(nn.Module):
+    """Each direction is a layer of its own, as on a CPU packed sequences are much slower."""
+
     def __init__(self, input_width: int, width: int, depth: int, bidirectional: bool) -> None:
         super().__init__()
-        half = width // 2 if bidirectional else width
+        directions = 1 + bidirectional
         self.layers = nn.ModuleList(
-            nn.LSTM(size, half, batch_first=True, bidirectional=bidirectional)
+            nn.ModuleList(
+                nn.LSTM(size, width // directions, batch_first=True) for _ in range(directions)
+            )
             for size in [input_width] + [width] * (depth - 1)
         )
         self.dropout = nn.Dropout(0.0)
 
     def forward(self, words: Tensor, mask: Tensor | None) -> tuple[Tensor, Tensor]:
-        lengths = torch.tensor([words.shape[1]] * len(words)) if mask is None else mask.sum(1)
-        packed = pack_padded_sequence(words, lengths.cpu(), batch_first=True, enforce_sorted=False)
-        for layer in self.layers:
-            packed = layer(packed)[0]
-            packed = packed._replace(data=self.dropout(packed.data))
-        states = pad_packed_sequence(packed, batch_first=True, total_length=words.shape[1])[0]
-        return states, states[torch.arange(len(states), device=states.device), lengths - 1]
+        size, length = words.shape[:2]
+        batch, places = (torch.arange(n, device=words.device) for n in (size, length))
+        last = torch.full_like(batch, length - 1) if mask is None else mask.sum(1) - 1
+        mirror = batch[:, None], (last[:, None] - places) % length  # the padding stays at the end
+        for forwards, *backwards in self.layers:  # type: ignore[misc]
+            states = [forwards(words)[0], *(b(words[mirror])[0][mirror] for b in backwards)]
+            words = self.dropout(torch.cat(states, -1))
+        return words, words[batch, last]
 
 
 class TransformerReader(nn.Module):
