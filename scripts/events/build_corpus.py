@@ -13,7 +13,7 @@ from spacy_rknn.annotations import store
 from spacy_rknn.formats import read_corpus
 
 from .labelled import chain_docs, masc_docs, passage_docs, read_masc_labels, written_docs
-from .passages import read_masc, unlabelled_passages
+from .passages import cued_passages, dense_passages, read_masc, read_sources, word_runs
 
 NON_COMMERCIAL = ("essay", "fiction", "letter", "podcast", "whow")
 ECB_DEV, ECB_TEST = (2, 5, 12, 18, 21, 23, 34, 35), range(36, 46)
@@ -37,7 +37,9 @@ def main(corpora: Path, nltk: Path, output: Path) -> None:
 
     held_out = [doc for name, docs in sets.items() if re.search("_dev|/", name) for doc in docs]
     docred = corpora / "docred" / "train_annotated.json.gz"
-    passages = unlabelled_passages(nltk, docred, sets["ecb"], held_out, masc_dev)
+    sources = read_sources(nltk, docred, sets["ecb"], masc_dev)
+    banned = word_runs(doc.text for doc in held_out)
+    passages = dense_passages(sources, banned)
     labelled = list(passage_docs(nlp, passages, "passage_event_pronouns.tsv"))
     sets["passages_dev"] = labelled[::DEV_STRIDE]
     sets["passages"] = [doc for i, doc in enumerate(labelled) if i % DEV_STRIDE]

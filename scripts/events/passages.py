@@ -1,4 +1,4 @@
-"""Tokenised sentences as ordinary text, and the unlabelled passages that the teachers label."""
+"""Tokenised sentences as ordinary text, and the passages whose pronouns are model-labelled."""
 
 import gzip
 import json
@@ -6,6 +6,7 @@ import random
 import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import NamedTuple
 
 from spacy.tokens import Doc
 
@@ -13,6 +14,8 @@ Sentences = list[list[str]]
 
 PRONOUNS = ("it", "this", "that")
 NOVELS = ("chesterton-*", "bryant-*", "burgess-*", "carroll-*", "austen-persuasion*")
+MORE_NOVELS = ("austen-emma*", "austen-sense*", "edgeworth-*")
+CUE_CONTEXT = 60  # words
 SHARED_RUN = 10  # words in a row that mark a passage as part of a held-out text
 _GLUED = re.compile(r"[.,;:!?%)\]”]+|n['’]t|['’](s|m|d|re|ve|ll)?", re.IGNORECASE)
 _SENTENCE_END = re.compile(r"(?<=[a-z][a-z][.!?])\s+|(?<=[.!?][\"'])\s+(?=[\"'A-Z])")
@@ -21,6 +24,18 @@ _LIKELY_ANAPHOR = re.compile(
     r"would|will|may|can|could|has|had|does|did|\w+ed|\w+s)\b)|\bit\b",
     re.IGNORECASE,
 )
+_CUE = re.compile(
+    r"(^\W*|[,;:] |\b(and|but|so|if|because|when|all|about|of|with|for) )(this|that) ?(['’.,?!]|(is"
+    r"|was|would|will|may|can|could|has|had|does|did|should|must|means|makes|\w+ed)\b)"
+    r"|\b(do|did|does|doing|done|know|knew|said|say|believe|about) (it|this|that) ?[.,;?!]"
+    r"|\b(do|did|doing|done) (it|this|that)\b|\b(it|this|that) happen",
+    re.IGNORECASE,
+)
+
+
+class Source(NamedTuple):
+    documents: list[Sentences]
+    quota: int  # words
 
 
 def detokenise(tokens: list[str]) -> tuple[str, list[int]]:
@@ -54,10 +69,7 @@ def cut(sentences: Sentences, sizes: Iterable[int]) -> Iterator[range]:
         first = end
 
 
-def unlabelled_passages(
-    nltk: Path, docred: Path, news: list[Doc], held_out: list[Doc], masc_dev: set[str]
-) -> list[str]:
-    """From each source, up to its quota of words, the passages with most likely anaphors first."""
+def read_sources(nltk: Path, docred: Path, news: list[Doc], masc_dev: set[str]) -> list[Source]:
     masc = nltk / "masc_tagged"
     genres = dict(line.split() for line in (masc / "categories.txt").read_text().splitlines())
     names = [n for n, g in genres.items() if g != "twitter" and n not in masc_dev]
@@ -71,20 +83,53 @@ def unlabelled_passages(
         (([[token.text for token in s] for s in doc.sents] for doc in news), 250_000),
         ((article["sents"] for article in articles), 230_000),
         (_read_europarl(nltk / "europarl_raw" / "english"), 170_000),
+        (_read_plain(nltk / "gutenberg", *MORE_NOVELS), 0),
     ]
-    banned = {run for doc in held_out for run in _runs(doc.text)}
+    return [Source(list(documents), quota) for documents, quota in sources]
+
+
+def dense_passages(sources: list[Source], banned: set[int]) -> list[str]:
+    """From each source, up to its quota of words, the passages with most likely anaphors first."""
     rng, chosen = random.Random(0), []
     for documents, quota in sources:
         passages = {
-            " ".join(detokenise([w for i in run for w in sentences[i]])[0].split()): None
+            _text(sentences, run): None
             for sentences in documents
             for run in cut(sentences, iter(lambda: rng.choice((60, 150, 280, 280)), None))
         }
         for text in sorted(passages, key=_anaphor_density, reverse=True):
-            if quota > 0 and 8 <= text.count(" ") <= 500 and banned.isdisjoint(_runs(text)):
+            if quota > 0 and _is_usable(text, banned):
                 chosen.append(text)
                 quota -= text.count(" ")
     return chosen
+
+
+def cued_passages(sources: list[Source], banned: set[int]) -> Iterator[str]:
+    """Each sentence with a strong sign of an event pronoun, after a few words of context."""
+    for sentences in (sentences for source in sources for sentences in source.documents):
+        runs: list[range] = []
+        for i, sentence in enumerate(sentences):
+            if i and _CUE.search(" ".join(sentence)):
+                first = i - 1
+                while first and sum(map(len, sentences[first - 1 : i])) <= CUE_CONTEXT:
+                    first -= 1
+                if runs and first < runs[-1].stop and len(runs[-1]) < 8:
+                    first = runs.pop().start
+                runs.append(range(first, i + 1))
+        yield from (text for run in runs if _is_usable(text := _text(sentences, run), banned))
+
+
+def word_runs(texts: Iterable[str]) -> set[int]:
+    found = (re.findall(r"\w+", text.lower()) for text in texts)
+    return {hash(run) for words in found for run in zip(*(words[i:] for i in range(SHARED_RUN)))}
+
+
+def _text(sentences: Sentences, run: range) -> str:
+    return " ".join(detokenise([word for i in run for word in sentences[i]])[0].split())
+
+
+def _is_usable(text: str, banned: set[int]) -> bool:
+    return 8 <= text.count(" ") <= 500 and banned.isdisjoint(word_runs([text]))
 
 
 def _read_plain(folder: Path, *patterns: str) -> Iterator[Sentences]:
@@ -106,8 +151,3 @@ def _read_europarl(folder: Path) -> Iterator[Sentences]:
 def _anaphor_density(text: str) -> float:
     found = [match.group().lower() for match in _LIKELY_ANAPHOR.finditer(text)]
     return sum(1 if word == "it" else 3 for word in found) / (len(text) + 200)
-
-
-def _runs(text: str) -> set[int]:
-    words = re.findall(r"\w+", text.lower())
-    return {hash(run) for run in zip(*(words[i:] for i in range(SHARED_RUN)))}

@@ -79,9 +79,13 @@ class EncoderShim(NetworkShim):
         if self.device.type != "cpu":
             return super().predict(inputs)
         pieces: Pieces = inputs.args[0]
-        read, windows = self._reader(), pieces.split(1)
+        read, windows = self._reader(), pieces.split()
         vectors = spread(lambda window: read(window.ids, window.shapes), windows)
         return pieces.token_means(zip(vectors, windows), self.width)
+
+    def set_dropout(self, rate: float) -> None:
+        super().set_dropout(rate)
+        self.network.keep_attention()
 
     def begin_update(self, inputs: ArgsKwargs) -> tuple[Tensor, Callable[[Any], None]]:
         if self.device.type != "cpu" or not self.trains_in_half:

@@ -8,6 +8,9 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
+# Pieces and padding. A CPU pays for all padding, and gains only where short windows share a pass.
+_CPU_BATCH, _GPU_BATCH = (768, 32), (32_768, 256)
+
 
 @dataclass
 class Pieces:
@@ -19,15 +22,22 @@ class Pieces:
     tokens: Tensor  # (windows, length) the token that takes this piece, or n_tokens for none
     n_tokens: int
 
-    def split(self, size: int) -> list["Pieces"]:
-        """Batches of `size` windows, each with no more padding than it needs."""
+    def split(self, size: int = 0, padding: int = 0) -> list["Pieces"]:
+        """Batches of up to `size` pieces, with up to `padding` in a window. By default, each alone."""
         lengths = self.mask.sum(1).tolist()
-        batches = []
-        for i in range(0, len(lengths), size):
-            part = slice(i, i + size), slice(max(lengths[i : i + size]))
-            tables = self.ids[part], self.shapes[part], self.mask[part], self.tokens[part]
-            batches.append(Pieces(*tables, self.n_tokens))
-        return batches
+        groups: list[list[int]] = []
+        for i in sorted(range(len(lengths)), key=lambda i: -lengths[i]):
+            last = groups[-1] if groups else []
+            longest = lengths[last[0]] if last else 0
+            if last and longest * (len(last) + 1) <= size and longest - lengths[i] <= padding:
+                last.append(i)
+            else:
+                groups.append([i])
+        tables = self.ids, self.shapes, self.mask, self.tokens
+        return [
+            Pieces(*(table[group, : lengths[group[0]]] for table in tables), self.n_tokens)  # type: ignore[call-arg]
+            for group in groups
+        ]
 
     def token_means(self, readings: Iterable[tuple[Tensor, "Pieces"]], width: int) -> Tensor:
         """(n_tokens, width) from each batch's vectors. A token without pieces is zero."""
@@ -55,6 +65,14 @@ class PieceEncoder(nn.Module):
     def width(self) -> int:
         return self.transformer.config.hidden_size  # type: ignore[union-attr,return-value]
 
+    def keep_attention(self) -> None:
+        """Drop no attention weights. Drawing their mask takes a fifth of a CPU's training time."""
+        for module in self.transformer.modules():
+            if type(module).__name__.endswith("Attention"):
+                for child in module.children():
+                    if isinstance(child, nn.Dropout):
+                        child.p = 0.0
+
     @contextmanager
     def plain_attention(self) -> Iterator[None]:
         """Attention as separate matrix products."""
@@ -71,9 +89,9 @@ class PieceEncoder(nn.Module):
         return self.transformer(inputs_embeds=inputs, attention_mask=mask).last_hidden_state
 
     def forward(self, pieces: Pieces) -> Tensor:
-        """Returns (n_tokens, width). A CPU gains nothing from batches, so it makes none."""
+        """Returns (n_tokens, width)."""
         readings = (
-            (self.read(batch.ids, batch.shapes, batch.mask if len(batch.ids) > 1 else None), batch)
-            for batch in pieces.split(64 if pieces.ids.is_cuda else 1)
+            (self.read(batch.ids, batch.shapes, None if batch.mask.all() else batch.mask), batch)
+            for batch in pieces.split(*(_GPU_BATCH if pieces.ids.is_cuda else _CPU_BATCH))
         )
         return pieces.token_means(readings, self.width)
