@@ -22,10 +22,13 @@ vars:
   # The papers' experiments: one-thread processes at once, and every row's steps and documents a
   # step. A row whose JSON file exists is skipped, so empty its folder after changing the budget.
   jobs: 1
-  rknn_steps: 500
-  rknn_batch: 2
-  events_steps: 150
+  rknn_steps: 800
+  rknn_batch: 3
+  events_steps: 600
   events_batch: 2
+  # What so short a run needs. With "", the rows keep the papers' dropout and rate, and use no
+  # pretrained vectors.
+  paper_options: "--dropout 0.1 --rate 0.003 --vectors en_core_web_md"
   # What `cross-validate` trains, and on which corpus.
   folds: 10
   folds_config: "configs/events_paper.cfg"
@@ -288,7 +291,7 @@ commands:
     script:
       - >-
         python -m scripts.papers.rknn corpus/paper-rknn metrics/paper-rknn
-        --steps ${vars.rknn_steps} --batch ${vars.rknn_batch} --jobs ${vars.jobs}
+        --steps ${vars.rknn_steps} --batch ${vars.rknn_batch} --jobs ${vars.jobs} ${vars.paper_options}
       - "python -m scripts.papers.tables rknn metrics/paper-rknn"
     deps: ["configs/relations_paper.cfg", "scripts/relations/bundled.cfg", "corpus/paper-rknn"]
     outputs: ["metrics/paper-rknn"]
@@ -299,6 +302,7 @@ commands:
       - >-
         python -m scripts.papers.events corpus/events metrics/paper-events
         --steps ${vars.events_steps} --batch ${vars.events_batch} --jobs ${vars.jobs}
+        ${vars.paper_options}
       - "python -m scripts.papers.tables events metrics/paper-events"
     deps: ["configs/events_paper.cfg", "corpus/events"]
     outputs: ["metrics/paper-events"]

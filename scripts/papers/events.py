@@ -49,7 +49,7 @@ def main(
     output: Path,
     rows: Rows = "",
     jobs: Jobs = 1,
-    steps: Steps = 150,
+    steps: Steps = 600,
     batch: Batch = 2,
     seed: int = 0,
     dropout: Dropout = None,

@@ -28,12 +28,12 @@ SHORT = 32  # words; DocRED has no texts as short as those that people try first
 LOWERCASED = 0.02  # of the documents
 
 
-def main(corpora: Path, nltk: Path, output: Path) -> None:
-    """NLTK is the `corpora` folder of NLTK's data."""
-    rng, vocab = random.Random(1), spacy.blank("en").vocab
+def main(corpora: Path, nltk: Path, output: Path, seed: int = 1) -> None:
+    """NLTK is the `corpora` folder of NLTK's data. The seed decides the invented names."""
+    rng, vocab = random.Random(seed), spacy.blank("en").vocab
     revised = read_redocred(corpora, "dev")
     complete, dev = revised[:N_COMPLETE], revised[N_COMPLETE:]
-    docred = list(with_additions(list(with_implied(read_docred(corpora), complete))))
+    docred = list(with_additions(with_implied(read_docred(corpora), complete)))
     written, written_dev = read_written()
     news = list(read_news(corpora, nltk))
     rename = Renamer(docred + complete)

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -80,7 +80,7 @@ def with_implied(samples: Sequence[Sample], complete: Sequence[Sample]) -> Itera
         yield replace(sample, facts=list(facts.values()))
 
 
-def with_additions(samples: Sequence[Sample]) -> Iterator[Sample]:
+def with_additions(samples: Iterable[Sample]) -> Iterator[Sample]:
     """DocRED's documents made complete by the model-labelled facts, which are soft targets."""
     rows = dict(line.partition("\t")[::2] for line in read_asset("docred_additions.tsv"))
     for sample in samples:

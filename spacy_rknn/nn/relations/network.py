@@ -17,6 +17,7 @@ from .settings import Settings
 _BILINEAR_WIDTH = 48
 _TYPE_DROPOUT = 0.05  # teaches the network to do without a type that it does not know
 _EVIDENCE_WEIGHT = 0.2
+_SLOT_SIZE = 0.125  # on inputs much larger than a slot's values, the wide bilinear layer diverges
 
 
 @dataclass
@@ -122,6 +123,8 @@ class RelationNetwork(nn.Module):
         entities = _log_sum_exp(mentions, members)
         if slots is not None and settings.entity_memory:
             entities = entities + self.from_slots(slots) if settings.residual else slots
+        elif not settings.residual:
+            entities = _SLOT_SIZE * nn.functional.layer_norm(entities, entities.shape[-1:])
 
         heads, tails = self.ends(entities).chunk(2, -1) if settings.residual else [entities] * 2
         table, attention = self.bilinear(heads, tails), None

@@ -41,8 +41,11 @@ class TransformerReader(nn.Module):
     def __init__(self, input_width: int, width: int, depth: int, heads: int, length: int) -> None:
         super().__init__()
         self.project = nn.Linear(input_width, width)
+        # A stack that normalises after each layer learns nothing without a long warm-up.
         self.layers = nn.ModuleList(
-            nn.TransformerEncoderLayer(width, heads, 2 * width, dropout=0.0, batch_first=True)
+            nn.TransformerEncoderLayer(
+                width, heads, 2 * width, dropout=0.0, batch_first=True, norm_first=depth > 1
+            )
             for _ in range(depth)
         )
         self.register_buffer("positions", _sinusoids(length, width), persistent=False)
