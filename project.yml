@@ -170,6 +170,7 @@ commands:
       - "${vars.corpora}/docred"
       - "${vars.corpora}/gum"
       - "${vars.corpora}/ecbplus"
+      - "assets/cued_event_pronouns.tsv"
       - "assets/masc_event_pronouns.tsv"
       - "assets/passage_event_pronouns.tsv"
       - "assets/written_event_chains.txt"
@@ -186,10 +187,16 @@ commands:
     outputs: ["training/events/model-last"]
 
   - name: bundle
-    help: "Replace the package's weights with those two models"
+    help: "Narrow those two models' encoders, and make them the package's weights"
     script:
-      - "python -m scripts.bundle_weights training/relations/model-last"
-      - "python -m scripts.bundle_weights training/events/model-last"
+      - >-
+        python -m scripts.narrow_encoder training/relations/model-last
+        corpus/relations/train.spacy training/relations/narrow
+      - >-
+        python -m scripts.narrow_encoder training/events/model-last
+        corpus/events/passages.spacy training/events/narrow
+      - "python -m scripts.bundle_weights training/relations/narrow"
+      - "python -m scripts.bundle_weights training/events/narrow"
     deps: ["training/relations/model-last", "training/events/model-last"]
     outputs: ["spacy_rknn/weights"]
 

@@ -17,12 +17,16 @@ from .passages import cued_passages, dense_passages, read_masc, read_sources, wo
 
 NON_COMMERCIAL = ("essay", "fiction", "letter", "podcast", "whow")
 ECB_DEV, ECB_TEST = (2, 5, 12, 18, 21, 23, 34, 35), range(36, 46)
+PARSED = ("passages", "cued", "written")
 TRAILING_WORDS = 40
 DEV_STRIDE = 25
 
 
-def main(corpora: Path, nltk: Path, output: Path) -> None:
-    """NLTK is the `corpora` folder of NLTK's data. The report sets go to OUTPUT/report."""
+def main(corpora: Path, nltk: Path, output: Path, parser: str = "en_core_web_sm") -> None:
+    """NLTK is the `corpora` folder of NLTK's data. The report sets go to OUTPUT/report.
+
+    The parser's tags and trees teach parts of speech and clauses in the model-labelled texts.
+    """
     nlp = spacy.blank("en")
     sets = read_gum(corpora / "gum") | read_ecb(corpora / "ecbplus")
     sets |= {"masc": [], "masc_dev": []}
@@ -43,12 +47,18 @@ def main(corpora: Path, nltk: Path, output: Path) -> None:
     labelled = list(passage_docs(nlp, passages, "passage_event_pronouns.tsv"))
     sets["passages_dev"] = labelled[::DEV_STRIDE]
     sets["passages"] = [doc for i, doc in enumerate(labelled) if i % DEV_STRIDE]
+    banned |= word_runs(doc.text for doc in sets["passages_dev"])
+    cued = cued_passages(sources, banned)
+    sets["cued"] = list(passage_docs(nlp, cued, "cued_event_pronouns.tsv"))
+    parse = spacy.load(parser, vocab=nlp.vocab, exclude=["lemmatizer", "ner"])
+    for name in PARSED:
+        sets[name] = list(parse.pipe(sets[name], batch_size=32))
     for name in ("ecb", "ecb_dev"):
         sets[name] = [short for doc in sets[name] if (short := validated_part(doc))]
 
     (output / "report").mkdir(parents=True, exist_ok=True)
     for name, docs in sets.items():
-        attrs = ["ORTH", "POS", "HEAD", "DEP"] if "gum" in name else ["ORTH"]
+        attrs = ["ORTH", "POS", "HEAD", "DEP"] if "gum" in name or name in PARSED else ["ORTH"]
         DocBin(attrs, store_user_data=True, docs=docs).to_disk(output / f"{name}.spacy")
         pronouns = sum(len(store.EVENT_PRONOUNS.read(doc) or ()) for doc in docs)
         print(f"{name}: {len(docs)} docs, {sum(map(len, docs))} words, {pronouns} event pronouns")

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass, field
 from functools import cache
 from pathlib import Path
-from time import perf_counter
+from time import process_time
 from typing import Annotated, Any, cast
 
 import torch
@@ -51,7 +51,7 @@ class Budget:
 
 @dataclass
 class Meter:
-    """A batcher that times the steps, but for the first, after which spaCy evaluates."""
+    """A batcher that counts processor time. It skips the first step, which ends in evaluation."""
 
     size: int
     words: int = 0
@@ -60,12 +60,12 @@ class Meter:
 
     def batches(self, examples: Iterable[Example]) -> Iterator[list[Example]]:
         for batch in minibatch(examples, self.size):
-            words, first, start = sum(map(len, batch)), not self.words, perf_counter()
+            words, first, start = sum(map(len, batch)), not self.words, process_time()
             self.words += words
             yield batch
             if not first:
                 self.timed_words += words
-                self.seconds += perf_counter() - start
+                self.seconds += process_time() - start
 
 
 def train_row(

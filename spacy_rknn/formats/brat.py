@@ -14,7 +14,7 @@ from ..errors import RknnError
 from .offsets import AFTER_BOM, Claim, fits
 from .record import Record
 from .report import Report
-from .sources import find_above, find_beside, read_bytes, read_lines, read_text, stem
+from .sources import find_above, find_beside, read_bytes, read_lines, read_text, search_folder, stem
 from .standoff import Link, Mark, annotate
 
 SUFFIXES = (".ann",)
@@ -80,6 +80,12 @@ def read(path: Path, report: Report) -> Iterator[Record]:
     claims = [mark.claim for mark in grouped]
     bom = read_bytes(source).startswith(BOM_UTF8) and fits(record.text, claims, AFTER_BOM)
     yield annotate(record, grouped, links, report, AFTER_BOM if bom else None)
+
+
+def report_unread(folder: Path, report: Report) -> None:
+    for text in search_folder(folder, [".txt"]):
+        if find_beside(text, stem(text) + ".ann") is None:
+            report.skip("documents", "no .ann file beside the text", str(text))
 
 
 def _parse(path: Path, report: Report) -> Lines:

@@ -1,7 +1,8 @@
 """Reading a file or a folder in any of the formats.
 
 A format's module has `SUFFIXES`, the endings of its files in a folder, and
-`read(path, report, **options)`, which yields one file's records.
+`read(path, report, **options)`, which yields one file's records. It may have
+`report_unread(folder, report)`, to count documents that no such file leads to.
 """
 
 from collections.abc import Iterator
@@ -84,3 +85,5 @@ def read_records(
             if tidy(record, report):
                 yield record
         report.note("files with no document", str(file), report.totals()["documents"] == before)
+    if path.is_dir() and hasattr(module, "report_unread"):
+        module.report_unread(path, report)

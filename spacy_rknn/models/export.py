@@ -20,7 +20,6 @@ from .runtime import Graph, Int8Reader
 
 _OPSET = 23  # the first with attention as one operator
 _LEAST_COSINE = 0.9
-_LONGEST_COMPARED = 512  # pieces
 
 
 class _Window(nn.Module):
@@ -54,20 +53,7 @@ def export_graph(network: PieceEncoder, architecture: str, max_length: int) -> G
     cosine = torch.cosine_similarity(Int8Reader(graph, state)(*sample), expected, dim=-1).mean()
     if not cosine >= _LEAST_COSINE:
         raise ValueError(f"its int8 vectors have a cosine of only {cosine:.2f} with the true ones")
-    if max_length <= _LONGEST_COMPARED:
-        plain, longest = _without_masks(graph), _sample(encoder, max_length)
-        if torch.equal(*(Int8Reader(g, state)(*longest) for g in (graph, plain))):
-            return plain
     return graph
-
-
-def _without_masks(graph: Graph) -> Graph:
-    """A window has no padding, so most encoders' masks hide nothing and only slow attention."""
-    model = onnx.load_from_string(graph.model)
-    for node in model.graph.node:
-        if node.op_type == "Attention":
-            del node.input[3:]
-    return graph._replace(model=model.SerializeToString())
 
 
 def _sample(encoder: PieceEncoder, length: int) -> tuple[Tensor, Tensor]:

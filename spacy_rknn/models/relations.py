@@ -58,14 +58,11 @@ def build_rknn(
         flat=flat,
     )
     _check(settings)
-    saved = asdict(settings)
-    if not flat:
-        del saved["flat"]  # the bundled weights are recognised by their settings, which lack it
     return build_headed(
         "rknn",
         tok2vec,
         _build,
-        saved,
+        asdict(settings),
         learn_rate_scale=learn_rate_scale,
         mixed_precision=mixed_precision,
     )

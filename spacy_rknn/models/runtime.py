@@ -55,6 +55,7 @@ class Int8Reader:
         options.intra_op_num_threads = 1
         options.log_severity_level = 3
         options.enable_mem_pattern = False  # it would keep a plan for each length of window
+        options.add_session_config_entry("optimization.enable_gelu_approximation", "1")
         options.add_external_initializers(graph.weights, self._weights)
         # The fused form of that layer takes five times as long as its parts.
         self._session = onnxruntime.InferenceSession(

@@ -1,7 +1,7 @@
 """Holding a PyTorch network in a Thinc model."""
 
 import json
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import fields, is_dataclass, replace
 from typing import Any, TypeVar
@@ -29,6 +29,20 @@ def has_bfloat16(device: torch.device) -> bool:
     return device.type == "cpu" and bool(features.get("avx512_bf16") or features.get("amx_bf16"))
 
 
+class _Vector:
+    """Tensors end to end, in memory that is kept: so large a block is slow to get afresh."""
+
+    def __init__(self) -> None:
+        self._memory = torch.empty(0)
+
+    def fill(self, tensors: Sequence[Tensor]) -> Tensor:
+        self._memory = self._memory.to(tensors[0]).resize_(sum(t.numel() for t in tensors))
+        return torch.cat([t.reshape(-1) for t in tensors], out=self._memory)
+
+    def __reduce__(self) -> tuple[type, tuple[()]]:
+        return _Vector, ()
+
+
 class NetworkShim(PyTorchShim):
     """A network that is built late, from a JSON `spec`, and saved as safetensors beside it.
 
@@ -50,6 +64,7 @@ class NetworkShim(PyTorchShim):
         self._learn_rate_scale = learn_rate_scale
         self._mixed_precision = mixed_precision
         self._dropout: float | None = None
+        self._weights, self._gradient = _Vector(), _Vector()
 
     @property
     def network(self) -> Any:
@@ -140,7 +155,7 @@ class NetworkShim(PyTorchShim):
         if all(p.grad is None for p in params):
             return
         grads = [torch.zeros_like(p) if p.grad is None else p.grad for p in params]
-        weights, gradient = (torch.cat([t.reshape(-1) for t in ts]) for ts in (params, grads))
+        weights, gradient = self._weights.fill(params), self._gradient.fill(grads)
         stepped, _ = optimizer(
             (self.id, "parameters"),
             torch2xp(weights),  # type: ignore[arg-type]

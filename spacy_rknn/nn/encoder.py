@@ -23,7 +23,7 @@ class Pieces:
     n_tokens: int
 
     def split(self, size: int = 0, padding: int = 0) -> list["Pieces"]:
-        """Batches of up to `size` pieces, with up to `padding` in a window. By default, each alone."""
+        """Batches of up to `size` pieces and `padding` a window. By default each is alone."""
         lengths = self.mask.sum(1).tolist()
         groups: list[list[int]] = []
         for i in sorted(range(len(lengths)), key=lambda i: -lengths[i]):

@@ -3,6 +3,7 @@
 import pytest
 
 from spacy_rknn import RknnError
+from spacy_rknn.formats import read_corpus
 
 from .helpers import (
     ARROW,
@@ -88,6 +89,13 @@ def test_brat_endings_in_capitals(read):
 def test_a_brat_text_saved_again_with_crlf(read):
     text = TEXT.replace(" founded ", "\r\nfounded\r\n")
     assert triples(read("brat", files={"a.txt": text})[0]) == [FOUNDED]
+
+
+def test_a_brat_text_without_annotations_is_counted(tmp_path, report):
+    for name, content in {"a.ann": BRAT, "a.txt": TEXT, "b.txt": TEXT, "README.txt": ""}.items():
+        (tmp_path / name).write_text(content)
+    assert len(list(read_corpus(tmp_path, "brat", report=report))) == 1
+    assert list(report.skipped.values()) == [[str(tmp_path / "b.txt")]]
 
 
 def test_brat_without_its_text(read):

@@ -22,4 +22,4 @@ class Settings:
     pair_context: bool
     pair_depth: int
     multilabel: bool
-    flat: bool = False
+    flat: bool

@@ -164,6 +164,7 @@ def read_plainly(network, text, vectors):
             slots = equation_14(rknn.reasoner, slots)
     if not rknn.entity_memory:
         slots = [torch.stack(states).logsumexp(0) for states in pooled]
+        slots = [(x - x.mean()) / (x.var(correction=0) + 1e-5).sqrt() / 8 for x in slots]
     return {
         (h, t): network.classifier.output(equation_7(network.bilinear, slots[h], slots[t]))
         for h, t in itertools.permutations(range(len(slots)), 2)
