@@ -48,6 +48,8 @@ class TransformerReader(nn.Module):
             )
             for _ in range(depth)
         )
+        # Without it the states grow from sentence to sentence, through the semantic memory.
+        self.norm = nn.LayerNorm(width) if depth > 1 else nn.Identity()
         self.register_buffer("positions", _sinusoids(length, width), persistent=False)
 
     def forward(self, words: Tensor, mask: Tensor | None) -> tuple[Tensor, Tensor]:
@@ -58,6 +60,7 @@ class TransformerReader(nn.Module):
         padding = None if mask is None else ~mask
         for layer in self.layers:
             states = layer(states, src_key_padding_mask=padding)
+        states = self.norm(states)
         return states, _max_pool(states, mask)
 
 
