@@ -10,7 +10,7 @@ from .annotations.records import Offsets
 from .errors import RknnError
 
 TEMPLATE = "{pronoun} [{clause}]"
-MIN_SCORE = 0.65
+MIN_SCORE = 0.75
 _FIELDS = ("pronoun", "antecedent", "clause")
 
 

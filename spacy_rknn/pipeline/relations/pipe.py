@@ -172,9 +172,15 @@ class RelationExtractor(HeadedPipe):
             for key, graphs in candidates.items()
         }
         self.cfg["calibration"] = {key: list(line) for key, line in fitted.items()}
-        best = best_threshold(examples, candidates[origin], extension=self.extension)
+        # One threshold serves given entities and raw text, so it is chosen on both.
+        calibrated = [
+            graph._replace(facts=rescore(graph.facts, [1.0] * len(graph.entities), fitted[key], 0))
+            for key, graphs in candidates.items()
+            for graph in graphs
+        ]
+        best = best_threshold(examples * len(candidates), calibrated, extension=self.extension)
         if best is not None:
-            self.cfg["threshold"] = float(fitted[origin](best))
+            self.cfg["threshold"] = best
 
     def _origin(self, assigned: bool) -> str:
         """Entities that the model detects can be wrong, so their facts are calibrated apart."""
