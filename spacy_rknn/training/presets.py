@@ -35,7 +35,7 @@ class Recipe:
 
 
 PRESETS = {
-    "finetune": Recipe(20, 1_000_000, 900, 0.001, 0.1, encoder_scale=0.25),
+    "finetune": Recipe(20, 700_000, 900, 0.001, 0.15, encoder_scale=0.25),
     "fast": Recipe(40, 3_000_000, 900, 0.002, 0.1),
     "transformer": Recipe(30, 1_300_000, 900, 0.001, 0.05, encoder_scale=0.1),
     "paper": Recipe(60, 3_000_000, 2000, 0.001, 0.5),
