@@ -33,10 +33,10 @@ class Pieces:
                 last.append(i)
             else:
                 groups.append([i])
-        tables = self.ids, self.shapes, self.mask, self.tokens
+        parts = ((group, slice(lengths[group[0]])) for group in groups)
         return [
-            Pieces(*(table[group, : lengths[group[0]]] for table in tables), self.n_tokens)  # type: ignore[call-arg]
-            for group in groups
+            Pieces(self.ids[at], self.shapes[at], self.mask[at], self.tokens[at], self.n_tokens)
+            for at in parts
         ]
 
     def token_means(self, readings: Iterable[tuple[Tensor, "Pieces"]], width: int) -> Tensor:

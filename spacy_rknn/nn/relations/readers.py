@@ -29,7 +29,8 @@ class LSTMReader(nn.Module):
         batch, places = (torch.arange(n, device=words.device) for n in (size, length))
         last = torch.full_like(batch, length - 1) if mask is None else mask.sum(1) - 1
         mirror = batch[:, None], (last[:, None] - places) % length  # the padding stays at the end
-        for forwards, *backwards in self.layers:  # type: ignore[misc]
+        for layer in self.layers:
+            forwards, *backwards = layer.children()
             states = [forwards(words)[0], *(b(words[mirror])[0][mirror] for b in backwards)]
             words = self.dropout(torch.cat(states, -1))
         return words, words[batch, last]
